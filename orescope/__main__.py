@@ -1,0 +1,87 @@
+"""Run one job: a JSON request on standard input; progress, log and result as JSON lines out."""
+
+import importlib
+import json
+import logging
+import os
+import sys
+import threading
+import traceback
+import typing
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+from typing import Any, TextIO
+
+from .feedback import InputError, log, progress_log
+
+
+class _Channel(logging.Handler):
+    def __init__(self, stream: TextIO) -> None:
+        super().__init__()
+        self.stream = stream
+        self.sending = threading.Lock()
+
+    def send(self, kind: str, content: Any) -> None:
+        with self.sending:
+            print(json.dumps({kind: content}, default=_plain), file=self.stream, flush=True)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.name == progress_log.name:
+            self.send("progress", float(record.getMessage()))
+        else:
+            self.send(
+                "warning" if record.levelno >= logging.WARNING else "log", record.getMessage()
+            )
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def _typed(value: Any, hint: Any) -> Any:
+    """A JSON value as the type that the job declares."""
+    options = typing.get_args(hint) or (hint,)
+    if isinstance(value, list):
+        item = next(typing.get_args(o)[0] for o in (hint, *options) if typing.get_origin(o) is list)
+        return [_typed(each, item) for each in value]
+    if isinstance(value, dict):
+        return next(o for o in options if isinstance(o, type) and is_dataclass(o))(**value)
+    return Path(value) if Path in options else value
+
+
+def main() -> int:
+    # Libraries may print. Keep the real standard output for messages, and send the rest to stderr.
+    channel = _Channel(os.fdopen(os.dup(1), "w", encoding="utf-8"))
+    os.dup2(2, 1)
+    for logger in (log, progress_log):
+        logger.setLevel(logging.INFO)
+        logger.addHandler(channel)
+        logger.propagate = False
+    request = json.loads(sys.stdin.buffer.readline())
+    try:
+        run = importlib.import_module(f"orescope.jobs.{request['job']}").run
+        hints = typing.get_type_hints(run)
+        result = run(
+            **{name: _typed(value, hints[name]) for name, value in request["arguments"].items()}
+        )
+    except InputError as error:
+        channel.send("error", str(error))
+    except MemoryError:
+        channel.send(
+            "error", "The machine ran out of memory. Use larger blocks or a smaller extent."
+        )
+    except ImportError as error:
+        channel.send(
+            "error", f"The engine lacks a library ({error}). Run Orescope's 'Set up the engine'."
+        )
+    except Exception as error:
+        traceback.print_exc()
+        channel.send("error", f"{type(error).__name__}: {error}")
+    else:
+        channel.send("result", asdict(result))
+        return 0
+    return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,130 @@
+"""Read the collar table, and match other tables' rows to its holes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pyproj import CRS
+
+from .. import headers
+from ..feedback import InputError, log, some
+from ..points import coordinates, reproject
+from ..table import Table
+from .problems import Problems
+from .trajectory import MAX_DEPTH
+from .units import Units
+
+SAME_COLLAR = 0.5
+FAR_COLLAR = 50_000
+
+
+@dataclass(frozen=True)
+class Collars:
+    table: Table
+    written: np.ndarray  # the hole id of every row of the table
+    rows: np.ndarray  # the row that each usable hole comes from
+    xyz: np.ndarray
+    total_depth: np.ndarray  # NaN where not given
+    crs: CRS | None
+    units: Units
+
+    @property
+    def names(self) -> np.ndarray:
+        return self.written[self.rows]
+
+    def note(self, problems: Problems, problem: str, holes: np.ndarray) -> None:
+        problems.add(problem, self.table, self.rows[holes], self.written)
+
+    def match(self, table: Table, column: str, problems: Problems) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's hole (-1 if it has no usable collar), and that hole's name."""
+        text = table.text(column)
+        written = text.categories.to_numpy()
+        exact = {name: hole for hole, name in enumerate(self.names)}
+        spellings = pd.Series(pd.unique(self.written), dtype=object)
+        single = spellings[~spellings.map(_loosely).duplicated(keep=False)]
+        loose = {_loosely(name): exact.get(name, -1) for name in single}
+        holes = np.array([exact.get(n.strip(), loose.get(_loosely(n), -1)) for n in written])
+        if (holes < 0).all():
+            raise InputError(
+                f"No hole in column '{column}' of '{table.name}' "
+                f"({some(filter(None, written), 3)}) is in '{self.table.name}' "
+                f"({some(self.names, 3)}). Check both hole id columns."
+            )
+        names = np.where(holes < 0, written, self.names[holes])
+        blank = np.array([not name.strip() for name in written])[text.codes]
+        respelled = np.unique(text.codes, return_index=True)[1]
+        respelled = respelled[(names != written)[text.codes[respelled]]]
+
+        hole, name = holes[text.codes], names[text.codes]
+        problems.add("no hole id", table, blank, name)
+        problems.add("hole has no collar", table, (hole < 0) & ~blank, name)
+        spelled = (f"written '{cell}'" for cell in text[respelled])
+        problems.add("hole id spelled differently", table, respelled, name, spelled)
+        return hole, name
+
+
+def _loosely(name: str) -> str:
+    return "".join(name.split()).casefold()
+
+
+def hole_column(table: Table, chosen: str | None) -> str:
+    """As `Table.require`, but a bare `id` or `name` will do when nothing better is there."""
+    plain = (c for spelling in ("name", "id") for c in table.columns if headers.key(c) == spelling)
+    return table.find("hole", chosen) or next(plain, None) or table.require("hole")
+
+
+def read_collars(
+    table: Table, columns: dict[str, str | None], crs: CRS | None, units: Units, problems: Problems
+) -> Collars:
+    """`columns` overrides the recognised ones, by role."""
+    hole = hole_column(table, columns.get("hole"))
+    written = table.labels(hole)
+    xyz, source_crs, used = coordinates(table, columns, elevation_column=True)
+    crs = crs or source_crs
+    xyz = reproject(xyz, source_crs, crs)
+    units, crs = units.on_grid(crs, used[0], table.name)
+    if table.find("z", columns.get("z")) is None and np.isnan(xyz[:, 2]).all():
+        table.require("z")
+    xyz[:, 2] *= units.of_elevation(used[2])
+    log.info("%s: hole id from '%s'; position from %s.", table.name, hole, some(map(repr, used)))
+
+    placed = np.isfinite(xyz).all(axis=1) & ~np.isin(xyz, [-999, -9999, -99999]).any(axis=1)
+    if not (placed & (written != "")).any():
+        raise InputError(
+            f"No row of '{table.name}' has a hole id and numbers in {some(used)}. Check those "
+            "columns."
+        )
+    middle = np.median(xyz[placed, :2], axis=0)
+    placed &= ~((xyz[:, :2] == 0) & (np.abs(middle) > FAR_COLLAR)).any(
+        axis=1
+    )  # 0 typed for "unknown"
+    problems.add("no hole id", table, written == "", written)
+    problems.add("collar has no position", table, ~placed & (written != ""), written)
+
+    rows = np.flatnonzero(placed & (written != ""))
+    by_hole = pd.DataFrame(xyz[rows]).groupby(written[rows])
+    torn = (by_hole.transform("max") - by_hole.transform("min")).max(
+        axis=1
+    ).to_numpy() > SAME_COLLAR
+    repeat = by_hole.cumcount().to_numpy() > 0
+    problems.add("collars disagree", table, rows[torn], written)
+    problems.add("collar repeated", table, rows[repeat & ~torn], written)
+    rows = rows[~torn & ~repeat]
+    if not len(rows):
+        raise InputError(
+            f"Every hole in column '{hole}' of '{table.name}' has several positions. Give each "
+            "hole one row."
+        )
+    away = np.linalg.norm(xyz[rows, :2] - middle, axis=1)
+    problems.add(
+        "collar far from the rest",
+        table,
+        rows[away > max(FAR_COLLAR, 20 * np.median(away))],
+        written,
+    )
+
+    total_depth = np.full(len(table), np.nan)
+    if column := table.find("total_depth", columns.get("total_depth")):
+        total_depth = table.numbers(column) * units.of_depth(column)
+        total_depth[(total_depth <= 0) | (total_depth > MAX_DEPTH)] = np.nan
+    return Collars(table, written, rows, xyz[rows], total_depth[rows], crs, units)

@@ -1,0 +1,199 @@
+"""Read survey stations, from the survey table and the collar table, into trajectories."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import headers
+from ..feedback import InputError, log
+from ..table import Table
+from .collars import Collars, hole_column
+from .problems import Problems
+from .trajectory import MAX_DEPTH, bend, depth_key, directions
+
+SHARP_BEND = np.radians(30)
+
+
+@dataclass(frozen=True)
+class Stations:
+    hole: np.ndarray
+    depth: np.ndarray
+    direction: np.ndarray
+    conventions: tuple[str, ...] = ()  # how the tables' dips were read
+
+    def plus(self, other: "Stations", wanted: np.ndarray) -> "Stations":
+        """With the wanted ones of some other stations, sorted."""
+        hole, depth = np.r_[self.hole, other.hole[wanted]], np.r_[self.depth, other.depth[wanted]]
+        order = np.lexsort((depth, hole))
+        direction = np.r_[self.direction, other.direction[wanted]]
+        return Stations(
+            hole[order], depth[order], direction[order], self.conventions + other.conventions
+        )
+
+
+@dataclass(frozen=True)
+class Angles:
+    dip_convention: str = "auto"  # or "negative_down", "positive_down", "from_vertical"
+    azimuth_correction: float = 0.0  # degrees added, to reach grid north
+
+
+def read_stations(
+    collars: Collars,
+    table: Table | None,
+    columns: dict[str, str | None],
+    angles: Angles,
+    logged: np.ndarray,
+    problems: Problems,
+) -> Stations:
+    """At least one station for every hole. `logged` is each one's deepest interval."""
+    count = len(collars.rows)
+    stations = Stations(np.zeros(0, int), np.zeros(0), np.zeros((0, 3)))
+    if table is not None:
+        stations = _surveyed(collars, table, columns, angles, logged, problems)
+
+    # With no survey table, the chosen azimuth and dip columns are the collar table's.
+    chosen = columns if table is None else {}
+    if collars.table.find("dip", chosen.get("dip")):
+        hole = np.full(len(collars.table), -1)
+        hole[collars.rows] = np.arange(count)
+        direction, convention = _directions(collars.table, hole, chosen, angles)
+        direction = direction[collars.rows]
+        at_collar = Stations(np.arange(count), np.zeros(count), direction, (convention,))
+        usable = np.isfinite(direction).all(axis=1)
+        alone = usable & ~np.isin(at_collar.hole, stations.hole)
+        if table is not None:
+            collars.note(problems, "direction from the collar table", alone)
+        first = stations.direction[np.searchsorted(stations.hole, at_collar.hole[usable & ~alone])]
+        agrees = alone.copy()
+        agrees[usable & ~alone] = bend(first, direction[usable & ~alone]) < SHARP_BEND
+        stations = stations.plus(
+            at_collar, agrees & ~np.isin(at_collar.hole, stations.hole[stations.depth == 0])
+        )
+
+    unsurveyed = ~np.isin(np.arange(count), stations.hole)
+    collars.note(problems, "hole has no survey", unsurveyed)
+    vertical = Stations(np.arange(count), np.zeros(count), np.tile([0.0, 0.0, -1.0], (count, 1)))
+    stations = stations.plus(vertical, unsurveyed)
+    start = stations.direction[np.searchsorted(stations.hole, np.arange(count))]
+    collars.note(problems, "hole points upward", start[:, 2] > 1e-9)
+    return stations
+
+
+def _surveyed(
+    collars: Collars,
+    table: Table,
+    columns: dict[str, str | None],
+    angles: Angles,
+    logged: np.ndarray,
+    problems: Problems,
+) -> Stations:
+    hole, names = collars.match(table, hole_column(table, columns.get("hole")), problems)
+    depth = np.zeros(len(table))
+    if table.find("depth", columns.get("depth")) or len(set(names)) < len(table):
+        column = table.require("depth", columns.get("depth"))
+        depth = table.numbers(column) * collars.units.of_depth(column)
+    direction, convention = _directions(table, hole, columns, angles)
+
+    usable = np.isfinite(direction).all(axis=1) & (depth >= 0) & (depth <= MAX_DEPTH)
+    if not (usable & (hole >= 0)).any():
+        raise InputError(
+            f"No row of '{table.name}' has a depth of 0 or more, an azimuth from 0 to 360 and a "
+            "dip from -90 to 90. Check its columns and the dip convention."
+        )
+    rule = "needs a depth of 0 or more, an azimuth within 360 and a dip within 90 degrees"
+    problems.add("station unusable", table, (hole >= 0) & ~usable, names, rule)
+    rows = np.flatnonzero(usable & (hole >= 0))
+    rows = rows[np.lexsort((depth[rows], hole[rows]))]
+    repeat = np.diff(depth_key(hole[rows], depth[rows]), prepend=-1) < 1e-6
+    problems.add("station repeated", table, rows[repeat], names, depth=depth)
+    rows = rows[~repeat]
+
+    def bends(step: int) -> np.ndarray:
+        """The angle from each station back to an earlier one of its hole."""
+        earlier = np.roll(rows, step)
+        same = (hole[earlier] == hole[rows]) & (np.arange(len(rows)) >= step)
+        return np.where(same, bend(direction[earlier], direction[rows]), np.nan)
+
+    sharp = bends(1) > SHARP_BEND
+    spike = sharp & np.roll(sharp, -1) & np.roll(bends(2) < SHARP_BEND / 2, -1)
+    spike &= ~np.roll(spike, 1)
+    problems.add("station out of line", table, rows[spike], names, depth=depth)
+    rows = rows[~spike]
+    reverses = bends(1) > np.radians(170)  # no arc joins opposite directions
+    problems.add("station unusable", table, rows[reverses], names, "turns the hole back on itself")
+    rows = rows[~reverses]
+    sharp = bends(1) > SHARP_BEND
+    sizes = (f"{angle:.0f} degrees" for angle in np.degrees(bends(1)[sharp]))
+    problems.add("sharp bend", table, rows[sharp], names, sizes, depth)
+    past = depth[rows] > _farthest(collars, logged)[hole[rows]] + 1
+    problems.add(
+        "station past the hole's end",
+        table,
+        rows[past],
+        names,
+        (f"at {d:g}" for d in depth[rows[past]]),
+        depth,
+    )
+    return Stations(hole[rows], depth[rows], direction[rows], (convention,))
+
+
+def _farthest(collars: Collars, logged: np.ndarray) -> np.ndarray:
+    """How deep a station can be. With no total depth, surveys may well outrun the samples."""
+    believable = np.where(logged > 0, 2 * logged, 3 * logged.max()) + 500
+    return np.where(np.isnan(collars.total_depth), believable, np.fmax(collars.total_depth, logged))
+
+
+def hole_ends(collars: Collars, stations: Stations, logged: np.ndarray) -> np.ndarray:
+    ends = np.fmax(collars.total_depth, logged)
+    within = stations.depth <= _farthest(collars, logged)[stations.hole]
+    np.maximum.at(ends, stations.hole[within], stations.depth[within])
+    return ends
+
+
+def _directions(
+    table: Table, hole: np.ndarray, columns: dict[str, str | None], angles: Angles
+) -> tuple[np.ndarray, str]:
+    """Each row's unit vector, NaN where its angles are impossible; and the dip convention."""
+    dip_column = table.require("dip", columns.get("dip"))
+    dip = table.numbers(dip_column)
+    convention = angles.dip_convention
+    if convention == "auto":
+        convention = _infer_convention(table.name, dip_column, dip[hole >= 0], hole[hole >= 0])
+    dip = {"negative_down": dip, "positive_down": -dip, "from_vertical": dip - 90}[convention]
+    dip = np.where(np.abs(dip) <= 90, dip, np.nan)
+
+    azimuth = np.zeros(len(table))
+    if (np.abs(dip) < 90).any():
+        column = table.require("azimuth", columns.get("azimuth"))
+        azimuth = np.where(np.abs(dip) == 90, 0, table.numbers(column))
+        azimuth[np.abs(azimuth) > 360] = np.nan
+        log.info("%s: azimuth from '%s'.", table.name, column)
+    log.info("%s: dip from '%s', read as %s.", table.name, dip_column, convention.replace("_", " "))
+    return directions(azimuth + angles.azimuth_correction, dip), convention
+
+
+def _infer_convention(source: str, column: str, dip: np.ndarray, hole: np.ndarray) -> str:
+    """Most holes go down, so the table as a whole shows which sign means that."""
+    dip, hole = dip[np.abs(dip) <= 180], hole[np.abs(dip) <= 180]
+    if not len(dip):
+        return "negative_down"
+    at_start = dip[np.unique(hole, return_index=True)[1]]
+    named = headers.key(column)
+    if named in headers.ZENITHS or (
+        named in headers.INCLINATIONS
+        and dip.min() >= 0
+        and (dip.max() > 90 or np.median(at_start) < 20)
+    ):
+        return "from_vertical"
+    signs = np.sign(np.bincount(hole, dip))
+    positive, negative = int((signs > 0).sum()), int((signs < 0).sum())
+    if min(positive, negative) > (positive + negative) / 4:
+        log.warning(
+            "%s: %d holes have positive dips and %d negative. Negative is taken as down, as in an "
+            "underground fan; set the dip convention if that is wrong.",
+            source,
+            positive,
+            negative,
+        )
+        return "negative_down"
+    return "positive_down" if positive > negative else "negative_down"

@@ -1,0 +1,41 @@
+"""Bring depths and elevations into the unit of the map."""
+
+from dataclasses import dataclass, replace
+
+from pyproj import CRS
+
+from .. import headers
+from ..grid import metres_per_unit, unit_name
+
+METRES = {"metres": 1.0, "feet": headers.FOOT}
+MINE_GRID_IN_FEET = (
+    'LOCAL_CS["Mine grid (feet)",UNIT["foot",0.3048],AXIS["E",EAST],AXIS["N",NORTH]]'
+)
+
+
+@dataclass(frozen=True)
+class Units:
+    """Metres per unit. What the user leaves open comes from headers, and then from the map."""
+
+    depth: float | None = None
+    grid: float | None = None
+    hinted: float | None = None  # named by some depth header, so likely meant by the others
+
+    @property
+    def name(self) -> str:
+        return unit_name(self.grid or 1.0)
+
+    def on_grid(self, crs: CRS | None, x_header: str, source: str) -> tuple["Units", CRS | None]:
+        if crs is None and (self.grid or headers.length_unit(x_header)) == headers.FOOT:
+            crs = CRS(MINE_GRID_IN_FEET)  # so that later steps get volumes right
+        return replace(self, grid=metres_per_unit(crs, source)), crs
+
+    def _to_map(self, metres: float | None) -> float:
+        ratio = metres / self.grid if metres and self.grid else 1.0
+        return 1.0 if abs(ratio - 1) < 1e-5 else ratio  # the survey foot is a foot
+
+    def of_depth(self, header: str) -> float:
+        return self._to_map(self.depth or headers.length_unit(header) or self.hinted)
+
+    def of_elevation(self, header: str) -> float:
+        return self._to_map(headers.length_unit(header))

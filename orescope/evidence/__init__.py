@@ -1,0 +1,1 @@
+"""Evidence layers, known ore, and the information value that links them."""

@@ -1,0 +1,70 @@
+"""An evidence layer, and how to estimate it again without some of its samples."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from ..feedback import InputError
+from ..geostats.samples import Samples
+from ..grid import Grid, Window
+
+
+@dataclass(frozen=True)
+class Blindfold:
+    """What an estimate may not see: the held-out groups, and the group that it is made for."""
+
+    grouping: Callable[[Samples], np.ndarray]  # a group for each sample, -1 for none
+    held_out: np.ndarray
+    own: np.ndarray  # the group of each cell asked for
+
+
+class Recipe(Protocol):
+    @property
+    def samples(self) -> Samples: ...
+
+    def estimate(self, grid: Grid, cells: np.ndarray, blindfold: Blindfold) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    grid: Grid
+    read: Callable[[Window], np.ndarray]  # float32, with NaN for nodata
+    classes: dict[int, str] | None = None
+    recipe: Recipe | None = None
+    altered: bool = False  # made from samples, but changed since, so that its recipe is void
+
+    def at(self, cells: np.ndarray) -> np.ndarray:
+        """The values of (level, row, column) cells, NaN outside the grid."""
+        flat = cells.reshape(-1, 3)
+        values = np.full(len(flat), np.nan, np.float32)
+        level, row, column = np.ascontiguousarray(flat.T)
+        inside = (column >= 0) & (column < self.grid.shape[2])
+        for window in self.grid.windows():
+            levels, rows, _ = window
+            here = (
+                inside
+                & (level >= levels.start)
+                & (level < levels.stop)
+                & (row >= rows.start)
+                & (row < rows.stop)
+            )
+            if here.any():
+                values[here] = self.read(window)[
+                    level[here] - levels.start, row[here] - rows.start, column[here]
+                ]
+        return values.reshape(cells.shape[:-1])
+
+
+def common_grid(layers: list[Layer]) -> Grid:
+    first = layers[0]
+    for layer in layers[1:]:
+        if not layer.grid.matches(first.grid):
+            raise InputError(
+                f"'{layer.name}' has {layer.grid.describe()}, but '{first.name}' has "
+                f"{first.grid.describe()}. Put them on one grid: krige with one as the template, "
+                "or for maps use Align rasters."
+            )
+    return first.grid

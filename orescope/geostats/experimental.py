@@ -1,0 +1,144 @@
+"""Experimental variograms: half the mean squared difference of pairs, by lag and direction."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..cores import in_threads
+from .lanes import kernel
+
+PAIR_BUDGET = 12_000_000  # per pass; past it, pairs start from an even share of the samples
+FACETS = 5  # directions are the cells of three faces of a cube, this many a side
+
+
+@dataclass(frozen=True)
+class Lags:
+    """Bins that hold pairs."""
+
+    pairs: np.ndarray
+    distance: np.ndarray  # the mean
+    gamma: np.ndarray
+    direction: np.ndarray  # the mean, as a unit vector
+    number: np.ndarray  # of the lag, from 0
+
+    @property
+    def vectors(self) -> np.ndarray:
+        return self.direction * self.distance[:, None]
+
+
+@kernel
+def _sum_pairs(
+    xyz: np.ndarray, values: np.ndarray, holes: np.ndarray, heads: np.ndarray, edges: np.ndarray
+) -> np.ndarray:
+    """Sums by (same hole, direction, lag). Samples are sorted by their first coordinate."""
+    sums = np.zeros((2, 3 * FACETS * FACETS, len(edges) - 1, 8))
+    lowest, highest = edges[0] ** 2, edges[-1] ** 2
+    for i in heads:
+        for j in range(i + 1, len(xyz)):
+            x, y, z = xyz[j, 0] - xyz[i, 0], xyz[j, 1] - xyz[i, 1], xyz[j, 2] - xyz[i, 2]
+            if x > edges[-1]:
+                break
+            squared = x * x + y * y + z * z
+            if squared <= lowest or squared > highest:
+                continue
+            distance = np.sqrt(squared)
+            lag = 0
+            for edge in range(1, len(edges) - 1):
+                lag += distance > edges[edge]
+            if abs(x) >= max(abs(y), abs(z)):
+                face, along, a, b = 0, x, y, z
+            elif abs(y) >= abs(z):
+                face, along, a, b = 1, y, x, z
+            else:
+                face, along, a, b = 2, z, x, y
+            half = FACETS * 0.4999999
+            facet = (face * FACETS + int((a / along + 1) * half)) * FACETS + int(
+                (b / along + 1) * half
+            )
+            same, sign = int(holes[i] == holes[j]), np.sign(along)
+            sums[same, facet, lag, 0] += 1
+            sums[same, facet, lag, 1] += distance
+            sums[same, facet, lag, 2] += (values[i] - values[j]) ** 2 / 2
+            sums[same, facet, lag, 3] += (values[i] + values[j]) / 2
+            sums[same, facet, lag, 4] += (values[i] ** 2 + values[j] ** 2) / 2
+            sums[same, facet, lag, 5] += sign * x
+            sums[same, facet, lag, 6] += sign * y
+            sums[same, facet, lag, 7] += sign * z
+    return sums
+
+
+def default_edges(xyz: np.ndarray, count: int = 20) -> np.ndarray:
+    """Lags that widen with distance, out to half the span of the bulk of the samples."""
+    span = (
+        np.linalg.norm(np.ptp(np.percentile(xyz, [2, 98], axis=0), axis=0))
+        or np.ptp(xyz, axis=0).max()
+    )
+    return span / 2 * np.linspace(0, 1, count + 1) ** 2
+
+
+class Experimental:
+    """Pairs by lag, where lag i covers distances over `edges[i]` up to `edges[i + 1]`.
+
+    Given a `sill`, gamma is that sill times one less the correlogram, in which each bin is
+    measured against the variance of its own samples. Rich ground is both more variable and more
+    closely drilled, which would otherwise pass for a short range.
+    """
+
+    def __init__(
+        self,
+        xyz: np.ndarray,
+        values: np.ndarray,
+        holes: np.ndarray,
+        edges: np.ndarray,
+        sill: float | None = None,
+    ) -> None:
+        order = np.lexsort(xyz.T[::-1])
+        xyz, values, holes = (
+            xyz[order],
+            values[order] - values.mean(),
+            holes[order].astype(np.int64),
+        )
+
+        def one_pass(part: np.ndarray) -> np.ndarray:
+            within = np.searchsorted(xyz[:, 0], xyz[:, 0] + part[-1], side="right") - np.arange(
+                len(xyz)
+            )
+            count = int(np.clip(len(xyz) * PAIR_BUDGET / within.sum(), 1, len(xyz)))
+            heads = np.random.default_rng(0).permutation(len(xyz))[:count]
+            return _sum_pairs(xyz, values, holes, np.sort(heads), part)
+
+        # Short lags matter most and have the fewest pairs, so they get a budget of their own.
+        split = int(np.clip(np.searchsorted(edges, edges[-1] / 8), 1, len(edges) - 2))
+        self.edges, self.sill = edges, sill
+        self.sums = np.concatenate(
+            in_threads(one_pass, [edges[: split + 1], edges[split:]]), axis=2
+        )
+
+    def omnidirectional(self) -> Lags:
+        return self._means(self.sums.sum(axis=(0, 1))[None])
+
+    def downhole(self) -> Lags:
+        return self._means(self.sums[1].sum(axis=0)[None])
+
+    def by_direction(self, same_hole: bool = False) -> Lags:
+        return self._means(self.sums[1] if same_hole else self.sums.sum(axis=0))
+
+    def along(self, axis: np.ndarray, tolerance: float = 25.0) -> Lags:
+        """Pairs whose direction is within about `tolerance` degrees of an axis."""
+        sums = self.sums.sum(axis=0)
+        vectors = sums[..., 5:]
+        near = np.abs(vectors @ axis) >= np.cos(np.radians(tolerance)) * np.linalg.norm(
+            vectors, axis=-1
+        )
+        return self._means((sums * near[..., None]).sum(axis=0)[None])
+
+    def _means(self, sums: np.ndarray) -> Lags:
+        filled = sums[..., 0] > 0
+        pairs = sums[filled][:, 0]
+        distance, gamma, mean, square = sums[filled][:, 1:5].T / pairs
+        if self.sill is not None:
+            variance = square - mean**2
+            gamma = self.sill * gamma / np.maximum(variance, 1e-9 * self.sill)
+        vectors = sums[filled][:, 5:]
+        direction = vectors / np.maximum(np.linalg.norm(vectors, axis=1), 1e-300)[:, None]
+        return Lags(pairs, distance, gamma, direction, np.nonzero(filled)[1])

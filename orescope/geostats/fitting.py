@@ -1,0 +1,180 @@
+"""Fit a nested, anisotropic variogram to samples, by weighted least squares."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from ..feedback import InputError
+from .experimental import Experimental, Lags, default_edges
+from .kriging import OrdinaryKriging, Search
+from .samples import Samples, families, places
+from .variogram import MODELS, Structure, Variogram, angles_of
+
+FEWEST_SAMPLES = 10
+MAX_RATIO = 6.0
+LONG_TAIL = 2.0  # the skewness past which a few pairs would decide the fit
+TRIAL_SAMPLES = 6000
+LEAST_NUGGET = 0.01  # of the variance; keeps near-twin samples from giving wild weights
+
+
+@dataclass(frozen=True)
+class Fit:
+    variogram: Variogram
+    experimental: Experimental
+    capped_at: float | None  # set for long-tailed values, whose correlogram was fitted
+    gain: float | None  # the share of blind squared error that anisotropy removed, where tried
+
+
+def fit_variogram(
+    samples: Samples,
+    model: str = "spherical",
+    structures: int = 2,
+    anisotropy: str = "auto",
+    edges: np.ndarray | None = None,
+) -> Fit:
+    """With `anisotropy` "auto", it is kept only if it predicts left-out holes clearly better."""
+    place = places(samples.xyz)
+    if place.max() + 1 < FEWEST_SAMPLES:
+        raise InputError(
+            f"Fitting a variogram needs {FEWEST_SAMPLES} samples in different places, and there "
+            f"are {place.max() + 1}. Add samples, or give kriging a variogram file."
+        )
+    family = families(place, samples.holes)
+    values, cap = _tamed(samples.values)
+    edges = default_edges(samples.xyz) if edges is None else edges
+    experimental = Experimental(
+        samples.xyz, values, family, edges, None if cap is None else samples.values.var()
+    )
+    lags = experimental.omnidirectional()
+    if not len(lags.pairs):
+        raise InputError(
+            f"No two samples lie within {edges[-1]:g} of each other. Use longer or more lags."
+        )
+
+    variance = (
+        float(samples.values.var()) if np.ptp(values) else 1e-12
+    )  # constant values krige as themselves
+    isotropic = _least_squares(lags, model, structures, variance, 0)
+    if anisotropy == "none" or (anisotropy == "auto" and family.max() < 7):
+        return Fit(isotropic, experimental, cap, None)
+    oriented = _least_squares(
+        experimental.by_direction(), model, structures, variance, 3 if samples.is_3d else 2
+    )
+    if anisotropy == "always":
+        return Fit(oriented, experimental, cap, None)
+    gain, clear = _blind_gain(replace(samples, values=values), family, isotropic, oriented)
+    return Fit(oriented if clear else isotropic, experimental, cap, gain)
+
+
+def _tamed(values: np.ndarray) -> tuple[np.ndarray, float | None]:
+    cap = float(np.percentile(values, 99))
+    capped = np.minimum(values, cap)
+    if not np.ptp(capped) or np.mean((values - values.mean()) ** 3) < LONG_TAIL * values.std() ** 3:
+        return values, None
+    return capped, cap
+
+
+def _least_squares(
+    lags: Lags, model: str, count: int, variance: float, dimensions: int
+) -> Variogram:
+    """Structures share one shape. `dimensions` is 0 for a sphere.
+
+    The unknowns are the nugget and sills over the variance, the log ranges, and the matrix
+    logarithm of the shape, which unlike angles is smooth around a sphere.
+    """
+    # A bin counts more as it fills, up to a point; each lag counts as much however it is split.
+    by_lag = np.bincount(lags.number, lags.pairs)[lags.number]
+    weights = lags.pairs / (lags.pairs + 200)
+    weights *= by_lag / (by_lag + 50) / np.bincount(lags.number, weights)[lags.number]
+    weights = np.sqrt(weights / (lags.distance / lags.distance.max() + 0.1))
+    vectors = lags.vectors if dimensions else lags.distance[:, None] * [1, 0, 0]
+    shape_terms = {0: 0, 2: 2, 3: 5}[dimensions]
+    bound = np.log(MAX_RATIO) / 2
+
+    def shape(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        a, b, c, d, e = np.pad(terms, (0, 5 - len(terms)))
+        matrix = np.array([[a - c / 2, b, d], [b, -a - c / 2, e], [d, e, c]])
+        logs, axes = np.linalg.eigh(matrix)
+        return np.exp(logs.clip(-bound, bound))[::-1], axes.T[::-1]
+
+    def misfit(unknowns: np.ndarray) -> np.ndarray:
+        sills, ranges, terms = np.split(unknowns[1:], [count, 2 * count])
+        ratios, axes = shape(terms)
+        distance = np.linalg.norm(vectors @ (axes.T / ratios), axis=1)
+        gamma = unknowns[0] + (1 - MODELS[model](distance[:, None] / np.exp(ranges))) @ sills
+        return np.r_[
+            weights * (gamma - lags.gamma / variance), 0.03 * terms
+        ]  # unseen directions stay round
+
+    near, far = np.log(lags.distance.min()), np.log(lags.distance.max() * 1.2)
+    lower = np.r_[LEAST_NUGGET, [0] * count, [near] * count, [-bound] * shape_terms]
+    upper = np.r_[np.inf, [np.inf] * count, [far] * count, [bound] * shape_terms]
+    starts = (
+        np.r_[
+            0.1,
+            [0.9 / count] * count,
+            near + (far - near) * np.linspace(0.95, low, count) * high,
+            [0] * shape_terms,
+        ]
+        for low, high in ((0.6, 1.0), (0.3, 0.75))
+    )
+    best = min(
+        (least_squares(misfit, start, bounds=(lower, upper), ftol=1e-5) for start in starts),
+        key=lambda r: r.cost,
+    ).x
+
+    sills, ranges, terms = np.split(best[1:], [count, 2 * count])
+    ratios, axes = shape(terms)
+    angles = angles_of(axes) if dimensions else (0.0, 0.0, 0.0)
+    if dimensions == 2:  # the unused vertical axis goes last
+        ratios, angles = ratios[[0, 2, 1]], (angles[0] % 180, 0.0, 0.0)
+    merged: list[list[float]] = []
+    for index in np.argsort(ranges):
+        if merged and ranges[index] - merged[-1][1] < 0.05:
+            merged[-1][0] += sills[index]
+        elif sills[index] >= 0.01 * sills.max():
+            merged.append([sills[index], ranges[index]])
+    azimuth, dip, roll = (round(angle, 1) + 0.0 for angle in angles)
+    return Variogram(
+        _rounded(best[0] * variance),
+        tuple(
+            Structure(
+                model,
+                _rounded(sill * variance),
+                _triple(np.exp(reach) * ratios),
+                (azimuth, dip, roll),
+            )
+            for sill, reach in merged
+        ),
+    )
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.4g}")
+
+
+def _triple(values: np.ndarray) -> tuple[float, float, float]:
+    return _rounded(values[0]), _rounded(values[1]), _rounded(values[2])
+
+
+def _blind_gain(
+    samples: Samples, family: np.ndarray, plain: Variogram, rival: Variogram
+) -> tuple[float, bool]:
+    """How much of the error in left-out holes a rival removes, and whether chance could explain it."""
+    random = np.random.default_rng(0)
+    fold = random.permutation(family.max() + 1)[family] % 20
+    rows = random.permutation(len(samples))[:TRIAL_SAMPLES]
+    errors = []
+    for variogram in (plain, rival):
+        major, semi, minor = 100 * np.array(variogram.longest.ranges)
+        search = Search((major, semi, minor), variogram.longest.angles, max_per_hole=8)
+        estimate = (
+            OrdinaryKriging(variogram, search)
+            .fit(samples, fold)
+            .predict(samples.xyz[rows], fold[rows])
+        )
+        errors.append((estimate[:, 0] - samples.values[rows]) ** 2)
+    saved = np.bincount(family[rows], np.nan_to_num(errors[0] - errors[1]))
+    gain = float(saved.sum() / max(np.nansum(errors[0]), 1e-300))
+    return gain, bool(gain > 0.01 and saved.sum() > 1.5 * saved.std() * np.sqrt(len(saved)))

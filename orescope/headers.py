@@ -1,0 +1,75 @@
+"""The usual spellings of drillhole column names, best first, and the units written in them."""
+
+import re
+import unicodedata
+
+FOOT = 0.3048
+
+SPELLINGS = {
+    "hole": "holeid bhid dhid hole holeno holename holenumber holenum drillhole drillholeid "
+    "drillholename drillholeno borehole boreholeid boreholename boreholeno ddh ddhid dh dhname "
+    "dhno collarid siteid well wellid wellname sondage sondaje pozo furo taladro bohrung 孔号 "
+    "钻孔号 钻孔编号 工程号 工程编号 钻孔 钻孔名称 孔名",
+    "x": "easting east eastings xcollar collarx x xcoord xcoordinate coordx utme utmx utmeast "
+    "utmeasting mgae mgaeast collareast collareasting locationx xloc midx xc xcentre xcenter "
+    "centroidx xworld este rechtswert 东坐标 坐标东 东 x坐标 坐标x 孔口x e longitude lon long 经度",
+    "y": "northing north northings ycollar collary y ycoord ycoordinate coordy utmn utmy utmnorth "
+    "utmnorthing mgan mganorth collarnorth collarnorthing locationy yloc midy yc ycentre ycenter "
+    "centroidy yworld norte nord hochwert 北坐标 坐标北 北 y坐标 坐标y 孔口y n latitude lat 纬度",
+    "z": "elevation zcollar collarz z rl elev collarrl collarelevation collarelev zcoord "
+    "zcoordinate coordz utmz locationz zloc midz zc zcentre zcenter centroidz zworld altitude "
+    "height cota 高程 标高 孔口标高 孔口高程 z坐标 坐标z 孔口z h",
+    "total_depth": "maxdepth totaldepth eoh eohdepth enddepth finaldepth holedepth td holelength "
+    "totallength depth length profundidad profondeur 孔深 终孔深度 终孔孔深 总深度 深度",
+    "depth": "depth at surveydepth md measureddepth distance dist downholedepth depthat atdepth "
+    "from depthfrom fromdepth profundidad profondeur tiefe 测深 测斜深度 测点深度 深度 孔深",
+    "azimuth": "azimuth azi azim az brg bearing azm azimut azimuthgrid gridazimuth azigrid "
+    "azimuthutm utmazimuth azimuthtrue trueazimuth azimuthmag magazimuth magneticazimuth "
+    "collarazimuth trend direction 方位角 方位",
+    "dip": "dip collardip dipangle plunge inclination incl inc inclinacion pendage 倾角 "
+    "zenith zenithangle 天顶角 顶角",
+    "from": "from fromdepth depthfrom mfrom sampfrom samplefrom geolfrom intervalfrom startdepth "
+    "start top topdepth depthtop desde de von 自 从 起 起始深度 起深 孔深自 深度自 顶深",
+    "to": "to todepth depthto mto sampto sampleto geolto intervalto enddepth end bottom base "
+    "bottomdepth depthbottom hasta ate bis a 至 到 止 终止深度 止深 孔深至 深度至 底深",
+}
+LONGITUDES = {"longitude", "lon", "long", "经度"}
+ZENITHS = {"zenith", "zenithangle", "天顶角", "顶角"}
+INCLINATIONS = {"inclination", "incl", "inc"}
+
+_UNITS = {
+    **dict.fromkeys(["m", "metre", "metres", "meter", "meters", "米"], 1.0),
+    **dict.fromkeys(["ft", "feet", "foot", "英尺"], FOOT),
+}
+_ANGLE_UNITS = {"deg", "degree", "degrees", "度"}
+
+
+def words(header: str) -> list[str]:
+    """The words of a header in lower case, without accents."""
+    split = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
+    plain = "".join(c for c in unicodedata.normalize("NFKD", split) if not unicodedata.combining(c))
+    return re.findall(r"[^\W_]+", plain.lower())
+
+
+def key(header: str) -> str:
+    """What a header says without case, punctuation or unit: `Depth_From (ft)` is `depthfrom`."""
+    parts = words(re.sub(r"(?<=.)[(\[（].*", "", header))
+    if len(parts) > 1 and (parts[-1] in _UNITS or parts[-1] in _ANGLE_UNITS):
+        parts.pop()
+    return "".join(parts)
+
+
+def length_unit(header: str) -> float | None:
+    """Metres per unit, where the header names one."""
+    return next((_UNITS[word] for word in words(header)[1:] if word in _UNITS), None)
+
+
+def is_label(header: str) -> bool:
+    """Whether a column's numbers are names, such as sample numbers and rock codes."""
+    parts = words(header) or [""]
+    return (
+        (parts[-1] in {"id", "no", "number", "num", "code", "fid"} and parts != ["no"])
+        or "".join(parts) in {"sample", "sampleid", "sampid", "sampleno", "batch", "objectid"}
+        or "".join(parts) in {"lith", "litho", "lithology", "rock", "rocktype", "domain", "zone"}
+        or header.endswith(("号", "代码"))
+    )

@@ -1,0 +1,1 @@
+"""Tables, grids and model files on disk."""

@@ -1,0 +1,201 @@
+"""Read tables and vector layers as people save them, and write layers."""
+
+import csv
+import io
+import re
+import warnings
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+import geopandas
+import numpy as np
+import pandas as pd
+import pyogrio
+import shapely
+from pyproj import CRS
+
+from ..feedback import InputError, log
+from ..table import Table
+
+TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat"}
+WORKBOOK_SUFFIXES = {".xlsx", ".xlsm"}
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252", "cp1251"]
+MAX_TEXT_BYTES = 2 * 1024**3
+HEADER_SEARCH = 60  # rows
+
+
+@dataclass(frozen=True)
+class TableSource:
+    """A file, and what the user set for it in QGIS."""
+
+    path: str
+    layer: str | None = None
+    name: str | None = None
+    crs: str | None = None
+    coordinates: list[str] | None = None  # the x, y and perhaps z column of a text file
+
+
+TableInput = TableSource | str | Path
+
+
+def read_table(given: TableInput) -> Table:
+    source = given if isinstance(given, TableSource) else TableSource(str(given))
+    path = Path(source.path)
+    name = source.name or path.name
+    if not path.exists():
+        raise InputError(f"There is no file '{path}'. Check the path.")
+    if path.suffix.lower() in TEXT_SUFFIXES:
+        table = _read_text(path, name)
+    elif path.suffix.lower() in WORKBOOK_SUFFIXES:
+        table = _read_workbook(path, source.layer, name)
+    else:
+        table = _read_layer(path, source.layer, name)
+    if not len(table):
+        raise InputError(f"'{name}' has no rows. Check its filter or selection, or choose another.")
+    if source.coordinates:
+        xyz = np.column_stack([table.numbers(table.column(axis)) for axis in source.coordinates])
+        table = replace(table, geometry=shapely.points(xyz))
+    return replace(table, crs=CRS(source.crs)) if source.crs else table
+
+
+def _read_text(path: Path, name: str) -> Table:
+    if path.stat().st_size > MAX_TEXT_BYTES:
+        raise InputError(f"'{name}' is over the limit of 2 GB for a text table. Split it.")
+    decoded = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=1).best()
+    if decoded is None:
+        raise InputError(f"'{name}' is not readable text. Save it as CSV in UTF-8.")
+    text = io.StringIO(str(decoded), newline=None)
+    lines = list(islice(text, HEADER_SEARCH))
+    separator = max(",;\t| ", key=lambda candidate: _regularity(lines, candidate))
+    try:
+        top = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        header = _header_row(top, name)
+        text.seek(0)
+        next(islice(csv.reader(text, delimiter=separator), header, None))
+        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+            body = pd.read_csv(
+                text,
+                sep=separator,
+                names=range(max(map(len, top[header:])) + 1),
+                index_col=False,
+                dtype="category",
+                keep_default_na=False,
+                na_values=[""],
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                low_memory=False,
+            )
+    except (csv.Error, pd.errors.ParserError, pd.errors.ParserWarning) as error:
+        cause = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + header + 1), str(error).strip())
+        raise InputError(
+            f"'{name}' is not a regular table ({cause}). Look there for a stray '{separator}' or "
+            "an unclosed quotation mark."
+        ) from error
+    body.index += header + 2
+    overflow = body.iloc[:, len(top[header]) :].notna().any(axis=1)
+    if overflow.any():
+        raise InputError(
+            f"Row {overflow.idxmax()} of '{name}' has more cells than the header has names. Quote "
+            f"any cell that holds a '{separator}', or name the extra column."
+        )
+    return Table(name, _named(body, top[header]), separator=separator)
+
+
+def _regularity(lines: list[str], separator: str) -> tuple[int, int]:
+    """How many lines a separator splits into the same number of cells, and into how many."""
+    widths = Counter(re.sub('"[^"]*"', "", line).strip(" \n").count(separator) for line in lines)
+    if separator == " ":  # a last resort, as spaces also occur within cells
+        return int(any(widths)), 0
+    # Decimal commas split rows as evenly as their semicolons do, but not the header.
+    return max(((count + 1, width) for width, count in widths.items() if width), default=(0, 0))
+
+
+def _header_row(rows: list[list[str]], name: str) -> int:
+    """The row with the most words among those above the first full row of data."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    words = [
+        sum(bool(re.search(r"^(?![-+\d.,eE ]*\d *$).*\S", cell)) for cell in row) for row in rows
+    ]
+    if not any(words):
+        raise InputError(f"'{name}' has no header. Give it a first row of column names.")
+    data = next((i for i, n in enumerate(filled) if n == max(filled) > words[i]), len(rows))
+    return int(np.argmax(words[: data + 1]))
+
+
+def _named(body: pd.DataFrame, header: list[str]) -> pd.DataFrame:
+    """Name the columns, and drop empty rows and empty unnamed columns."""
+    names = [cell.strip() for cell in header] + [""] * body.shape[1]
+    kept = [index for index in range(body.shape[1]) if names[index] or body[index].notna().any()]
+    named = body[kept].set_axis(
+        distinct_names([names[i] or f"column_{i + 1}" for i in kept]), axis=1
+    )
+    return named.dropna(how="all")
+
+
+def _read_workbook(path: Path, sheet: str | None, name: str) -> Table:
+    try:
+        cells = pd.read_excel(path, sheet or 0, header=None, dtype=object, na_filter=False)
+    except Exception as error:  # openpyxl raises whatever its zip and XML readers do
+        raise InputError(
+            f"'{name}' cannot be read ({error}). Save it again as .xlsx or CSV."
+        ) from error
+    top = [[str(cell) for cell in row] for row in cells.head(HEADER_SEARCH).to_numpy()]
+    header = _header_row(top, name)
+    body = cells.iloc[header + 1 :]
+    body.index += 1
+    return Table(name, _named(body.mask(body == ""), top[header]).infer_objects())
+
+
+def _read_layer(path: Path, layer: str | None, name: str) -> Table:
+    try:
+        names = [found for found, _ in pyogrio.list_layers(path) if found != "layer_styles"]
+        if layer is None and len(names) != 1:
+            raise InputError(f"'{name}' holds the layers {', '.join(names)}. Choose one.")
+        frame = pyogrio.read_dataframe(path, layer=layer or names[0], fid_as_index=True)
+    except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
+        raise InputError(
+            f"'{name}' cannot be read ({error}). Save it as a GeoPackage or CSV."
+        ) from error
+    if not isinstance(frame, geopandas.GeoDataFrame):
+        return Table(name, frame)
+    crs = None if frame.crs is None or frame.crs.name.startswith("Undefined") else frame.crs
+    attributes = pd.DataFrame(frame.drop(columns=frame.geometry.name))
+    return Table(name, attributes, crs, frame.geometry.to_numpy())
+
+
+def distinct_names(names: list[str], taken: tuple[str, ...] = ()) -> list[str]:
+    """Number the names that repeat another or are `taken`. Files ignore letter case."""
+    used = {name.casefold() for name in taken}
+    wanted = {name.casefold() for name in names}
+    result = []
+    for name in names:
+        unique, number = name, 1
+        while unique.casefold() in used or (number > 1 and unique.casefold() in wanted):
+            number += 1
+            unique = f"{name}_{number}"
+        used.add(unique.casefold())
+        result.append(unique)
+    return result
+
+
+def write_layer(
+    path: Path,
+    frame: pd.DataFrame,
+    geometry: np.ndarray | None = None,
+    kind: str = "",
+    crs: CRS | None = None,
+) -> None:
+    """Write a GeoPackage of one layer, named after the file, with geometry of the given kind."""
+    names = distinct_names(list(frame.columns), taken=("fid", "geom", "geometry"))
+    for old, new in zip(frame.columns, names, strict=True):
+        if old != new:
+            log.info("Column '%s' is written as '%s', as its name is taken.", old, new)
+    frame = frame.set_axis(names, axis=1).reset_index(drop=True)
+    if geometry is not None:
+        frame = geopandas.GeoDataFrame(frame, geometry=geopandas.array.GeometryArray(geometry, crs))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "'crs' was not provided")  # a mine grid has none
+        pyogrio.write_dataframe(frame, path, path.stem, "GPKG", geometry_type=kind or None)

@@ -1,0 +1,1 @@
+"""A module per algorithm, whose `run` reads, calls, writes and reports."""

@@ -1,0 +1,184 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import shapely
+from pyproj import CRS
+
+from .. import headers
+from ..drillholes.assays import MISSING_CODES, AssayRules
+from ..drillholes.collars import Collars, read_collars
+from ..drillholes.intervals import read_intervals
+from ..drillholes.problems import Problems
+from ..drillholes.surveys import Angles, hole_ends, read_stations
+from ..drillholes.trajectory import Trajectories
+from ..drillholes.units import METRES, Units
+from ..feedback import InputError, log, stage
+from ..io.tables import TableInput, distinct_names, read_table, write_layer
+from ..report.drillholes import import_report
+from ..table import Table
+from .results import Result, Shown, by_value
+
+DEFAULT_CODES = " ".join(f"{code:g}" for code in MISSING_CODES)
+
+
+def run(
+    collars: TableInput,
+    intervals: TableInput,
+    output: Path,
+    surveys: TableInput | None = None,
+    crs: str | None = None,
+    dip_convention: str = "auto",
+    azimuth_correction: float = 0.0,
+    depth_unit: str = "auto",
+    grid_unit: str = "auto",
+    below_detection: str = "half",
+    negatives: str = "auto",
+    missing_codes: str = DEFAULT_CODES,
+    collar_hole_field: str | None = None,
+    x_field: str | None = None,
+    y_field: str | None = None,
+    z_field: str | None = None,
+    total_depth_field: str | None = None,
+    survey_hole_field: str | None = None,
+    depth_field: str | None = None,
+    azimuth_field: str | None = None,
+    dip_field: str | None = None,
+    interval_hole_field: str | None = None,
+    from_field: str | None = None,
+    to_field: str | None = None,
+    traces: Path | None = None,
+    problems: Path | None = None,
+    report: Path | None = None,
+) -> Result:
+    found = Problems()
+    with stage(0, 0.5, "Reading the tables."):
+        collar_table, interval_table = read_table(collars), read_table(intervals)
+        survey_table = read_table(surveys) if surveys else None
+        hint = _depth_unit_hint(
+            {"from": interval_table, "depth": survey_table, "total_depth": collar_table}
+        )
+        holes = read_collars(
+            collar_table,
+            {
+                "hole": collar_hole_field,
+                "x": x_field,
+                "y": y_field,
+                "z": z_field,
+                "total_depth": total_depth_field,
+            },
+            CRS(crs) if crs else None,
+            Units(METRES.get(depth_unit), METRES.get(grid_unit), hint),
+            found,
+        )
+        hole, top, bottom, values = read_intervals(
+            holes,
+            interval_table,
+            {"hole": interval_hole_field, "from": from_field, "to": to_field},
+            AssayRules(below_detection, negatives, _codes(missing_codes)),
+            found,
+        )
+        logged = np.zeros(len(holes.rows))
+        np.maximum.at(logged, hole, bottom)
+        stations = read_stations(
+            holes,
+            survey_table,
+            {
+                "hole": survey_hole_field,
+                "depth": depth_field,
+                "azimuth": azimuth_field,
+                "dip": dip_field,
+            },
+            Angles(dip_convention, azimuth_correction),
+            logged,
+            found,
+        )
+    found.log()
+
+    paths = Trajectories(holes.xyz, stations.hole, stations.depth, stations.direction)
+    ends = hole_ends(holes, stations, logged)
+    with stage(0.5, 1):
+        keys = {"hole": holes.names[hole], "from_depth": top, "to_depth": bottom}
+        values.columns = distinct_names(
+            list(values.columns), taken=(*keys, "fid", "geom", "geometry")
+        )
+        write_layer(
+            output,
+            pd.DataFrame(keys).join(values),
+            _lines(paths, hole, top, bottom),
+            "LineString Z",
+            holes.crs,
+        )
+        layers = [by_value(output, "Drillhole intervals", values)]
+        if traces:
+            frame = pd.DataFrame({"hole": holes.names, "length": ends})
+            write_layer(
+                traces,
+                frame,
+                _lines(paths, np.arange(len(ends)), 0 * ends, ends),
+                "LineString Z",
+                holes.crs,
+            )
+            layers.append(Shown(traces, "Drillhole traces"))
+        if problems:
+            layers.append(_write_problems(problems, found, holes, paths, ends))
+
+    verdict = (
+        f"{len(hole):,} of {len(interval_table):,} intervals are placed, in "
+        f"{len(np.unique(hole)):,} holes."
+    )
+    log.info(verdict)
+    if report:
+        settings = {
+            "Collars": collar_table.name,
+            "Surveys": survey_table and survey_table.name,
+            "Intervals": interval_table.name,
+            "CRS": holes.crs.name if holes.crs else "none (a local grid in metres)",
+            "Dips read as": [name.replace("_", " ") for name in stations.conventions] or None,
+            "Azimuth correction": azimuth_correction,
+            "Values below detection": below_detection,
+            "Negative values": negatives,
+            "Missing-value codes": missing_codes,
+        }
+        import_report(verdict, settings, found, values, bottom - top).save(report)
+    return Result(layers)
+
+
+def _codes(written: str) -> tuple[float, ...]:
+    try:
+        return tuple(float(code) for code in re.split(r"[\s;,]+", written) if code)
+    except ValueError as error:
+        raise InputError(
+            f"Missing-value codes '{written}' must be numbers with spaces between."
+        ) from error
+
+
+def _depth_unit_hint(tables: dict[str, Table | None]) -> float | None:
+    """The unit named in depth headers, if those that name one agree."""
+    named = {
+        headers.length_unit(table.find(role) or "") for role, table in tables.items() if table
+    } - {None}
+    return named.pop() if len(named) == 1 else None
+
+
+def _lines(
+    paths: Trajectories, hole: np.ndarray, top: np.ndarray, bottom: np.ndarray
+) -> np.ndarray:
+    vertices, line = paths.lines(hole, top, bottom)
+    return shapely.linestrings(vertices, indices=line)
+
+
+def _write_problems(
+    path: Path, found: Problems, holes: Collars, paths: Trajectories, ends: np.ndarray
+) -> Shown:
+    """Each problem as a point down its hole, or with no position if the hole has none."""
+    table = found.table()
+    hole = pd.Index(holes.names).get_indexer(table["hole"])
+    depth = np.nan_to_num(table["depth"].to_numpy(float)).clip(0, ends[hole])
+    points = np.where(
+        hole >= 0, shapely.points(paths.at(np.maximum(hole, 0), depth)), np.array(None)
+    )
+    write_layer(path, table, points, "Point Z", holes.crs)
+    kinds = dict.fromkeys(found.summary()["problem"])
+    return Shown(path, "Drillhole problems", "categories", {"field": "problem", "colours": kinds})

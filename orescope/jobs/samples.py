@@ -1,0 +1,97 @@
+"""Read a layer of samples, for the jobs that estimate or learn from them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pyproj import CRS
+
+from ..drillholes.assays import AssayRules, read_grades
+from ..feedback import InputError, log, some
+from ..geostats.samples import Samples
+from ..grid import metres_per_unit
+from ..io.tables import TableInput, read_table
+from ..points import coordinates, reproject
+from ..table import Table
+
+
+@dataclass(frozen=True)
+class Points:
+    table: Table
+    xyz: np.ndarray  # z is 0 on a map
+    is_3d: bool
+    crs: CRS | None
+    holes: np.ndarray | None
+
+    @property
+    def placed(self) -> np.ndarray:
+        return np.isfinite(self.xyz).all(axis=1)
+
+    def located(self) -> Samples:
+        """Every row that has a position, with no values."""
+        return Samples(self.xyz, np.zeros(len(self.xyz)), self.holes)[self.placed]
+
+    def samples(self, field: str) -> Samples:
+        """The rows that have a position and a value."""
+        table, column = self.table, self.table.column(field)
+        values, applied = read_grades(table, column, AssayRules(negatives="keep"))
+        usable = self.placed & np.isfinite(values)
+        if not usable.any():
+            raise InputError(
+                f"Column '{column}' of '{table.name}' holds no numbers. Choose a column of grades."
+            )
+        for rule, where in applied.items():
+            if where.any():
+                log.warning(
+                    "%s, %s: %s in row %s.", table.name, column, rule, some(table.rows[where])
+                )
+        blank = (self.placed & ~usable).sum()
+        log.info(
+            "%s: %s samples%s.",
+            column,
+            f"{usable.sum():,}",
+            f"; {blank:,} rows have no value" if blank else "",
+        )
+        return Samples(self.xyz, values, self.holes)[usable]
+
+    def depths(self) -> np.ndarray | None:
+        """How far along its hole each placed row lies."""
+        top, bottom = self.table.find("from"), self.table.find("to")
+        if top and bottom:
+            return (self.table.numbers(top) + self.table.numbers(bottom))[self.placed] / 2
+        return None
+
+
+def read_points(
+    source: TableInput | Table,
+    hole_field: str | None = None,
+    as_map: bool = False,
+    crs: CRS | None = None,
+) -> Points:
+    """Points in `crs` if one is given, which must not be in degrees."""
+    table = source if isinstance(source, Table) else read_table(source)
+    xyz, own_crs, _ = coordinates(table)
+    if crs is not None and own_crs is None:
+        log.warning("'%s' has no CRS, and is taken to be in %s.", table.name, crs.name)
+    xyz, crs = reproject(xyz, own_crs, crs), crs or own_crs
+    metres_per_unit(crs, table.name)
+    is_3d = not as_map and bool(np.nan_to_num(xyz[:, 2]).any())
+    if not is_3d:
+        xyz[:, 2] = 0
+
+    holes = None
+    if column := table.find("hole", hole_field):
+        holes = table.labels(column)
+        holes[holes == ""] = [f"row {row}" for row in table.rows[holes == ""]]
+        holes = holes.astype(str)
+    points = Points(table, xyz, is_3d, crs, holes)
+    if not points.placed.any():
+        raise InputError(
+            f"No row of '{table.name}' has a position. Check its geometry or coordinate columns."
+        )
+    if not points.placed.all():
+        log.warning(
+            "%s: row %s left out, having no full position.",
+            table.name,
+            some(table.rows[~points.placed]),
+        )
+    return points

@@ -1,0 +1,79 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..feedback import log, stage
+from ..geostats.experimental import default_edges
+from ..geostats.fitting import fit_variogram
+from ..io.tables import TableInput, write_layer
+from ..io.variograms import write_variogram
+from ..report.geostats import describe_variogram, variogram_plots, variogram_table
+from ..report.page import Report
+from .results import Result, Shown
+from .samples import read_points
+
+
+def run(
+    input: TableInput,
+    field: str,
+    output: Path,
+    model: str = "spherical",
+    structures: int = 2,
+    anisotropy: str = "auto",
+    lag: float | None = None,
+    lags: int = 20,
+    hole_field: str | None = None,
+    as_map: bool = False,
+    experimental: Path | None = None,
+    report: Path | None = None,
+) -> Result:
+    points = read_points(input, hole_field, as_map)
+    field = points.table.column(field)
+    samples = points.samples(field)
+    with stage(0, 0.7):
+        edges = lag * np.arange(lags + 1.0) if lag else default_edges(samples.xyz, lags)
+        fit = fit_variogram(samples, model, structures, anisotropy, edges)
+    write_variogram(output, fit.variogram, field)
+    verdict = f"{field} has {describe_variogram(fit.variogram, samples.is_3d)}."
+    log.info(verdict)
+
+    measured = fit.experimental.omnidirectional()
+    table = pd.DataFrame({"distance": measured.distance, "pairs": measured.pairs.astype(int)})
+    table["gamma" if fit.capped_at is None else "gamma_from_correlogram"] = measured.gamma
+    if report:
+        settings = {
+            "Samples": points.table.name,
+            "Field": field,
+            "Count": len(samples),
+            "Anisotropy": anisotropy,
+        }
+        page = Report(f"Variogram of {field}", verdict, settings)
+        if fit.variogram.longest.ranges[0] >= measured.distance.max():
+            page.caution(
+                "The variogram still rises at the longest lag: there is a trend, and the range "
+                "is a lower bound."
+            )
+        if fit.capped_at is not None:
+            page.text(
+                "A few very high values would swamp the pairs, so values were capped at "
+                f"{fit.capped_at:.4g} (the 99th percentile), and their correlogram is scaled to "
+                "the full variance. Kriging itself uses them uncapped."
+            )
+        if fit.gain is not None:
+            kept = len(set(fit.variogram.longest.ranges)) > 1
+            page.text(
+                "On samples left out, whole holes at a time, an anisotropic model changed the "
+                f"squared error by {-fit.gain:+.1%}. "
+                + ("It is kept." if kept else "That is no clear gain, so the model is isotropic.")
+            )
+        variogram_plots(page, fit, samples.is_3d)
+        page.section("Model", "Ranges are practical ranges in map units, and angles follow GSLIB.")
+        variogram_table(page, fit.variogram, samples.is_3d)
+        page.section("Measured, in all directions")
+        page.table(table.rename(columns=str.capitalize))
+        page.save(report)
+    if not experimental:
+        return Result()
+    write_layer(experimental, table)
+    return Result([Shown(experimental, f"Variogram of {field}", "")])

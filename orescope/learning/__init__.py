@@ -1,0 +1,1 @@
+"""Folds, metrics, the swarm and the training loop, shared by every method."""

@@ -1,0 +1,1 @@
+"""Models that score ground for ore, their validation, and targets."""
