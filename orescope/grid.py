@@ -68,7 +68,7 @@ class Grid:
         return cells
 
     def holds(self, cells: np.ndarray) -> np.ndarray:
-        return ((cells >= 0) & (cells < self.shape)).all(axis=-1)
+        return np.asarray(((cells >= 0) & (cells < self.shape)).all(axis=-1))
 
     def plan(self) -> np.ndarray:
         """(east, north) of every column of blocks, as (rows, columns, 2)."""
@@ -124,7 +124,7 @@ class Grid:
 
 def cells_of(window: Window) -> np.ndarray:
     """Every (level, row, column) of a window, as (levels, rows, columns, 3)."""
-    return np.stack(np.mgrid[window], axis=-1)
+    return np.moveaxis(np.mgrid[window], 0, -1)
 
 
 def shape_of(window: Window) -> tuple[int, ...]:

@@ -52,7 +52,7 @@ def _middles(table: Table) -> np.ndarray:
 
 
 def reproject(xyz: np.ndarray, source: CRS | None, target: CRS | None) -> np.ndarray:
-    """Move points to another CRS, leaving elevations alone. With no CRS, they are taken as there."""
+    """Move points to another CRS, leaving elevations alone. With no CRS, they stay put."""
     if source is None or target is None or same_crs(source, target):
         return xyz
     if source.is_engineering or target.is_engineering:

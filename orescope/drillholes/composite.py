@@ -61,7 +61,7 @@ def split_at(runs: Spans, contacts: np.ndarray) -> Spans:
 
 
 def cut(runs: Spans, length: float, merge_ends: bool = False) -> Spans:
-    """Cut runs from the top. With `merge_ends`, an end under half the length joins the one above."""
+    """Cut runs from the top. With `merge_ends`, an end under half a length joins the one above."""
     counts = np.maximum(
         np.ceil(runs.length / length - (0.5 - 1e-9 if merge_ends else 1e-4)), 1
     ).astype(int)

@@ -8,7 +8,7 @@ MOST_SEGMENTS = 512
 
 
 def directions(azimuth: np.ndarray, dip: np.ndarray) -> np.ndarray:
-    """Unit vectors (east, north, up) from degrees: azimuth clockwise from north, dip negative down."""
+    """Unit vectors (east, north, up) from degrees: azimuth from north, dip negative down."""
     azimuth, dip = np.radians(azimuth), np.radians(dip)
     level = np.cos(dip)
     return np.column_stack([level * np.sin(azimuth), level * np.cos(azimuth), np.sin(dip)])

@@ -57,6 +57,14 @@ class Layer:
                 ]
         return values.reshape(cells.shape[:-1])
 
+    def around(self, window: Window, margin: np.ndarray) -> np.ndarray:
+        """A window with `margin` more cells on each side, NaN outside the grid."""
+        wanted = np.array([(side.start, side.stop) for side in window]) + np.c_[-margin, margin]
+        inside = wanted.clip(0, np.c_[list(self.grid.shape)])
+        levels, rows, columns = (slice(*ends) for ends in inside.tolist())
+        values = self.read((levels, rows, columns))
+        return np.pad(values, np.abs(wanted - inside), constant_values=np.nan)
+
 
 def common_grid(layers: list[Layer]) -> Grid:
     first = layers[0]
@@ -68,3 +76,12 @@ def common_grid(layers: list[Layer]) -> Grid:
                 "or for maps use Align rasters."
             )
     return first.grid
+
+
+def unblinded(layers: list[Layer], independent: bool) -> list[str]:
+    """The layers that may hold what held-out holes know, and cannot be made again without them."""
+    return [
+        layer.name
+        for layer in layers
+        if layer.recipe is None and (layer.altered or (layer.grid.is_3d and not independent))
+    ]

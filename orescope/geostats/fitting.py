@@ -161,7 +161,7 @@ def _triple(values: np.ndarray) -> tuple[float, float, float]:
 def _blind_gain(
     samples: Samples, family: np.ndarray, plain: Variogram, rival: Variogram
 ) -> tuple[float, bool]:
-    """How much of the error in left-out holes a rival removes, and whether chance could explain it."""
+    """How much of the error in left-out holes a rival removes, and whether that beats chance."""
     random = np.random.default_rng(0)
     fold = random.permutation(family.max() + 1)[family] % 20
     rows = random.permutation(len(samples))[:TRIAL_SAMPLES]

@@ -28,7 +28,7 @@ def lay_out(
     Sides that are not given lie `margin` past the samples, on whole blocks. The default block is
     about a quarter of the `spacing` between holes, as smaller ones only look more precise.
     """
-    low, high = xyz.min(axis=0) - margin, xyz.max(axis=0) + [margin, margin, 0]
+    low, high = xyz.min(axis=0) - margin, xyz.max(axis=0) + np.array([margin, margin, 0])
     west, south, east, north = extent or (np.nan,) * 4
     given_low, given_high = (
         np.array([west, south, z_min], float),
@@ -72,8 +72,8 @@ def with_samples_buried(ground: np.ndarray, grid: Grid, xyz: np.ndarray) -> np.n
     return raised
 
 
-def rock(grid: Grid, window: Window, ground: np.ndarray | None) -> np.ndarray | None:
-    """Which of a window's blocks have their centre under the ground, if that is known."""
+def rock(grid: Grid, window: Window, ground: np.ndarray) -> np.ndarray:
+    """Which of a window's blocks have their centre under the ground."""
     return (
-        None if ground is None else grid.elevations(window[0])[:, None, None] <= ground[window[1:]]
+        grid.elevations(window[0])[:, None, None] <= ground[window[1:]]
     )

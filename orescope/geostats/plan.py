@@ -1,6 +1,6 @@
 """What the user asked of kriging. What they left open is settled from whichever samples it gets."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -41,4 +41,4 @@ class Plan:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Plan":
         variogram = stored["variogram"] and Variogram.from_dict(stored["variogram"])
-        return cls(**stored | {"variogram": variogram})
+        return replace(cls(**stored), variogram=variogram)

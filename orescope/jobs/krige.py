@@ -45,7 +45,7 @@ def run(
     fields = list(dict.fromkeys(map(table.column, fields)))
     grid = Raster(template).grid if template else None
     as_map = as_map or table.find("z") in fields or (grid is not None and not grid.is_3d)
-    points = read_points(table, hole_field, as_map, grid and grid.crs)
+    points = read_points(table, hole_field, as_map, grid.crs if grid else None)
     if grid and grid.is_3d and not points.is_3d:
         raise InputError(
             f"The template is a block raster, but '{table.name}' has no elevations. Use 3D points."
@@ -118,7 +118,8 @@ def run(
                 ) as variance,
             ):
                 for window in steps(grid.windows()):
-                    result = kriging.predict_grid(grid, window, rock(grid, window, ground))
+                    wanted = None if ground is None else rock(grid, window, ground)
+                    result = kriging.predict_grid(grid, window, wanted)
                     estimate.write(window, result[..., 0])
                     variance.write(window, result[..., 1])
             if not estimate.count:

@@ -4,33 +4,13 @@ import numpy as np
 
 
 class Ranking:
-    """Rows in order of falling score, so that any weighting of them is quick to judge."""
+    """The positives and negatives kept as a threshold falls."""
 
-    def __init__(
-        self, positive: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None
-    ) -> None:
-        falling, self._rank = np.unique(-scores, return_inverse=True)
+    def __init__(self, positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> None:
+        falling, rank = np.unique(-scores, return_inverse=True)
         self.thresholds = -falling
-        self._positive = positive
-        self._weights = np.ones(len(scores)) if weights is None else weights
-        self.hits, self.misses = self._kept(self._weights)
-
-    def _kept(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The positives and negatives at or above each threshold, after a leading 0."""
-        hits, misses = (
-            np.bincount(self._rank, weights * side) for side in (self._positive, ~self._positive)
-        )
-        return np.r_[0, hits.cumsum()], np.r_[0, misses.cumsum()]
-
-    def auc(self, repeats: np.ndarray | None = None) -> float:
-        """The area under the ROC curve; NaN without both classes."""
-        hits, misses = (
-            (self.hits, self.misses) if repeats is None else self._kept(self._weights * repeats)
-        )
-        return (
-            float(np.trapezoid(hits, misses) / (hits[-1] * misses[-1]))
-            if hits[-1] * misses[-1]
-            else np.nan
+        self.hits, self.misses = (
+            np.r_[0, np.bincount(rank, weights * side).cumsum()] for side in (positive, ~positive)
         )
 
     @property
@@ -52,25 +32,43 @@ class Ranking:
         return float(self.thresholds[np.argmin(apart)])
 
 
-def precision_recall(
-    positive: np.ndarray, flagged: np.ndarray, weights: np.ndarray
-) -> tuple[float, float]:
+class Auc:
+    """The chance that a positive outscores a negative of its own fold, for any weights of rows.
+
+    Each fold has its own model. Pairs across folds would also judge the models' offsets, which
+    fall as a fold takes more of the positives away from training.
+    """
+
+    def __init__(self, positive: np.ndarray, scores: np.ndarray, folds: np.ndarray | int = 0) -> None:
+        rank = np.unique(scores, return_inverse=True)[1]
+        steps, self._step = np.unique(folds * len(rank) + rank, return_inverse=True)
+        self._fold, self._positive = steps // len(rank), positive
+
+    def __call__(self, weights: np.ndarray | float = 1.0) -> float:
+        """NaN where no fold has both classes."""
+        hits, misses = (np.bincount(self._step, weights * side) for side in (self._positive, ~self._positive))
+        fold_hits, fold_misses = np.bincount(self._fold, hits), np.bincount(self._fold, misses)
+        below = misses.cumsum() - misses / 2 - (fold_misses.cumsum() - fold_misses)[self._fold]
+        pairs = fold_hits @ fold_misses
+        return float((hits * below).sum() / pairs) if pairs else np.nan
+
+
+def precision_recall(positive: np.ndarray, flagged: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
     hits = weights[positive & flagged].sum()
     with np.errstate(invalid="ignore"):
         return float(hits / weights[flagged].sum()), float(hits / weights[positive].sum())
 
 
-def resampled_aucs(rankings: list[Ranking], groups: np.ndarray, draws: int = 300) -> np.ndarray:
-    """AUCs as (draw, ranking), with whole groups drawn again: rows of one hole are not independent."""
+def resampled(aucs: list[Auc], weights: np.ndarray, groups: np.ndarray, draws: int = 300) -> np.ndarray:
+    """As (draw, AUC), drawing whole groups again, since a hole's rows are not independent."""
     names, group = np.unique(groups, return_inverse=True)
-    repeats = np.random.default_rng(0).multinomial(
-        len(names), np.full(len(names), 1 / len(names)), draws
-    )
-    return np.array([[ranking.auc(draw[group]) for ranking in rankings] for draw in repeats])
+    even = np.full(len(names), 1 / len(names))
+    repeats = np.random.default_rng(0).multinomial(len(names), even, draws)
+    return np.array([[auc(weights * draw[group]) for auc in aucs] for draw in repeats])
 
 
-def interval(draws: np.ndarray) -> tuple[float, float]:
-    """The middle 95% of resampled figures."""
-    defined = draws[np.isfinite(draws)]
-    low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (np.nan, np.nan)
+def interval(draws: np.ndarray, percent: float = 95) -> tuple[float, float]:
+    """The middle of resampled figures."""
+    defined, ends = draws[np.isfinite(draws)], [50 - percent / 2, 50 + percent / 2]
+    low, high = np.percentile(defined, ends) if len(defined) else (np.nan, np.nan)
     return float(low), float(high)

@@ -30,6 +30,7 @@ def written(value: Any) -> str:
     if isinstance(value, int | np.integer):
         return f"{value:,}"
     if isinstance(value, float | np.floating):
+        value = float(value)
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.{3 if abs(value) < 1 else 4}g}"
     return str(value)
 
@@ -65,6 +66,7 @@ class Report:
         """Yield axes to draw on. Text stays text in the picture, so any script shows."""
         import matplotlib
         from matplotlib.figure import Figure
+        from matplotlib.rcsetup import cycler
 
         style: Any = {
             "svg.fonttype": "none",
@@ -75,7 +77,7 @@ class Report:
             "axes.spines.right": False,
             "axes.formatter.useoffset": False,
             "axes.formatter.limits": (-5, 8),
-            "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+            "axes.prop_cycle": cycler(color=COLOURS),
             "legend.frameon": False,
         }
         with matplotlib.rc_context(style), warnings.catch_warnings():

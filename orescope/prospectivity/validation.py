@@ -1,0 +1,92 @@
+"""Train a method fold by fold beside its baselines, then on everything."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..evidence import information
+from ..evidence.layers import Layer
+from ..evidence.split import Split
+from ..feedback import log, stage, steps
+from ..learning.folds import balanced
+from ..learning.metrics import Auc, precision_recall
+from ..learning.skill import Skill
+from .fitting import METHODS, Fit, Rows, start
+from .model import Model
+from .patches import offsets_of, reach_of
+
+TITLES = {"pso_cnn": "PSO-CNN", "paper": "The paper's CNN"}
+
+
+@dataclass(frozen=True)
+class Figures:
+    auc: float
+    precision: float
+    recall: float
+
+
+@dataclass(frozen=True)
+class Study:
+    final: Fit
+    folds: list[Fit]
+    skill: Skill  # of the method, one layer alone, and information value
+    unreached: int  # held-out rows that were scored at the prior
+    known_fit: Figures  # of the final model on the ground that it learned from
+    random_split: Figures
+
+
+def study(method: str, layers: list[Layer], split: Split, anchor: int | None, seed: int) -> Study:
+    known, fit_method = split.known, METHODS[method]
+    reach = reach_of(layers) if method == "pso_cnn" else 0.0
+    offsets = offsets_of(layers[0].grid, reach)
+    stored = [layer.at(known.cells[:, None] + offsets) for layer in layers]
+    kriged = next((layer for layer in layers if layer.recipe), None)
+    skill = split.skill(kriged if anchor is None else layers[anchor])
+    alone = "Best layer alone" if anchor is None else "Kriging alone" if layers[anchor].recipe else f"{layers[anchor].name} alone"
+
+    fits, unreached = [], 0
+    for fold in steps([*range(split.count), None]):
+        log.info("Training on all known ground." if fold is None else f"Fold {fold + 1} of {split.count}.")
+        with stage(0, 0.3):
+            values = [split.evidence(layer, offsets, each, fold) for layer, each in steps(zip(layers, stored, strict=True))]
+        rows = Rows(np.stack(values), known.ore, known.weight, split.groups)
+        training = rows[split.training(fold)]
+        base = start(layers, training, anchor)
+        with stage(0.3, 1):
+            fits.append(fit_method(base, layers, training, reach, seed))
+        if fold is not None:
+            held_out = rows[split.folds == fold]
+            patches = base.encode(list(held_out.values), layers)
+            unreached += int((~base.reaches(patches[:, 0])).sum())
+            for name, model in ((TITLES[method], fits[-1].model), (alone, base)):
+                skill.record(name, fold, model.score(patches), model.threshold)
+            batch = training.values[..., 0].T, training.ore, training.weight
+            weighed = information.learn(layers, batch)
+            skill.record("Information value", fold, weighed.score(held_out.values[..., 0].T), weighed.threshold(*batch))
+
+    final = fits.pop()
+    rows = Rows(np.stack(stored), known.ore, known.weight, split.groups)
+    return Study(
+        final, fits, skill, unreached, _figures(final.model, layers, rows),
+        _random_split(method, final.model, layers, rows, anchor, reach, seed),
+    )
+
+
+def _figures(model: Model, layers: list[Layer], rows: Rows) -> Figures:
+    scores = model.score(model.encode(list(rows.values), layers))
+    flagged = scores >= model.threshold
+    return Figures(Auc(rows.ore, scores)(), *precision_recall(rows.ore, flagged, rows.weight))
+
+
+def _random_split(
+    method: str, tuned: Model, layers: list[Layer], rows: Rows, anchor: int | None, reach: float, seed: int
+) -> Figures:
+    """The papers' test: blocks drawn one to one, split 70/30, with evidence from every hole."""
+    drawn = balanced(rows.ore, seed)
+    rows = Rows(rows.values[:, drawn], rows.ore[drawn], np.ones(len(drawn)), np.arange(len(drawn)))
+    place = np.where(rows.ore, rows.ore.cumsum(), (~rows.ore).cumsum())
+    is_training = place <= int(0.7 * len(drawn) / 2)
+    model = start(layers, rows[is_training], anchor)
+    if tuned.members:
+        model = METHODS[method](model, layers, rows[is_training], reach, seed, tuned.settings).model
+    return _figures(model, layers, rows[~is_training])
