@@ -75,7 +75,7 @@ def main() -> int:
             "error", f"The engine lacks a library ({error}). Run Orescope's 'Set up the engine'."
         )
     except Exception as error:
-        traceback.print_exc()
+        channel.send("trace", traceback.format_exc())
         channel.send("error", f"{type(error).__name__}: {error}")
     else:
         channel.send("result", asdict(result))

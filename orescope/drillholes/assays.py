@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import headers
+from ..feedback import log, some
 from ..table import Table
 
 BELOW_DETECTION = {"half": 0.5, "limit": 1.0, "zero": 0.0, "missing": np.nan}
@@ -107,6 +108,15 @@ def read_grades(
         "not sampled": unsampled,
         "not a number": cells.is_text & ~unsampled & ~unstated,
     }
+
+
+def read_values(table: Table, column: str) -> np.ndarray:
+    """For tables that have no problems layer: negative values stay, and other rules are logged."""
+    values, applied = read_grades(table, column, AssayRules(negatives="keep"))
+    for rule, where in applied.items():
+        if where.any():
+            log.warning("%s, %s: %s in row %s.", table.name, column, rule, some(table.rows[where]))
+    return values
 
 
 def _negative_codes(

@@ -28,8 +28,13 @@ class InformationValue:
         for values, ore, weight in batches:
             columns = np.ascontiguousarray(values.T)
             for row, marker in zip(counts, markers, strict=True):
-                marked, present = marker.marks(columns[marker.layer]), ~np.isnan(columns[marker.layer])
-                row += [weight[cells].sum() for cells in (marked & ore, marked, present & ore, present)]
+                marked, present = (
+                    marker.marks(columns[marker.layer]),
+                    ~np.isnan(columns[marker.layer]),
+                )
+                row += [
+                    weight[cells].sum() for cells in (marked & ore, marked, present & ore, present)
+                ]
         return cls(markers, counts)
 
     @property
@@ -64,12 +69,19 @@ class InformationValue:
                 "layer_cells": cells,
                 "layer_ore_cells": ore,
                 "information_value": self.weights,
-                "note": np.select([marked == 0, marked_ore == 0], ["marks nothing", "no ore: 0.5 added to the counts"], ""),
+                "note": np.select(
+                    [marked == 0, marked_ore == 0],
+                    ["marks nothing", "no ore: 0.5 added to the counts"],
+                    "",
+                ),
             }
         )
 
 
 def learn(
-    layers: list[Layer], batch: Batch, markers: list[Marker] | None = None, classes: int | None = None
+    layers: list[Layer],
+    batch: Batch,
+    markers: list[Marker] | None = None,
+    classes: int | None = None,
 ) -> InformationValue:
     return InformationValue.count(markers or automatic(layers, *batch, classes), [batch])

@@ -24,7 +24,8 @@ class Recipe(Protocol):
     @property
     def samples(self) -> Samples: ...
 
-    def estimate(self, grid: Grid, cells: np.ndarray, blindfold: Blindfold) -> np.ndarray: ...
+    def estimate(self, grid: Grid, cells: np.ndarray, blindfold: Blindfold) -> np.ndarray:
+        """A row for each cell: the layer's value, and then any by-products."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Layer:
     classes: dict[int, str] | None = None
     recipe: Recipe | None = None
     altered: bool = False  # made from samples, but changed since, so that its recipe is void
+    derived: bool = False  # a by-product of another layer's recipe
 
     def at(self, cells: np.ndarray) -> np.ndarray:
         """The values of (level, row, column) cells, NaN outside the grid."""

@@ -32,7 +32,11 @@ def _above(value: float) -> float:
 
 
 def automatic(
-    layers: list[Layer], values: np.ndarray, ore: np.ndarray, weight: np.ndarray, count: int | None = None
+    layers: list[Layer],
+    values: np.ndarray,
+    ore: np.ndarray,
+    weight: np.ndarray,
+    count: int | None = None,
 ) -> list[Marker]:
     """A layer's own classes, or ranges that cover equal shares of the rows of `values`."""
     count = count or int(np.clip(ore.sum() // ORE_PER_CLASS, 3, MOST_CLASSES))
@@ -41,17 +45,30 @@ def automatic(
         present = ~np.isnan(column)
         distinct = np.unique(column[present])
         if layer.classes:
-            markers += [Marker(index, name, code, _above(code)) for code, name in layer.classes.items()]
+            markers += [
+                Marker(index, name, code, _above(code)) for code, name in layer.classes.items()
+            ]
         elif len(distinct) <= max(count, MOST_CLASSES):
             edges = pairwise([-np.inf, *(distinct[1:] + distinct[:-1]) / 2, np.inf])
-            markers += [Marker(index, f"{value:g}", *ends) for value, ends in zip(distinct, edges, strict=False)]
+            markers += [
+                Marker(index, f"{value:g}", *ends)
+                for value, ends in zip(distinct, edges, strict=False)
+            ]
         else:
             shares = np.arange(1, count) / count
-            found = np.quantile(column[present], shares, weights=weight[present], method="inverted_cdf")
+            found = np.quantile(
+                column[present], shares, weights=weight[present], method="inverted_cdf"
+            )
             # A value that fills the lowest class alone, as a detection limit does, keeps it.
             breaks = np.unique(np.maximum(found, distinct[1]))
             for low, high in pairwise([-np.inf, *breaks.tolist(), np.inf]):
-                label = f"under {high:.6g}" if low == -np.inf else f"{low:.6g} or more" if high == np.inf else f"{low:.6g} to {high:.6g}"
+                label = (
+                    f"under {high:.6g}"
+                    if low == -np.inf
+                    else f"{low:.6g} or more"
+                    if high == np.inf
+                    else f"{low:.6g} to {high:.6g}"
+                )
                 markers.append(Marker(index, label, low, high))
     return markers
 
@@ -66,7 +83,8 @@ def parse(written: str, layers: list[Layer]) -> list[Marker]:
 def _marker(text: str, layers: list[Layer]) -> Marker:
     def refusal(cause: str) -> InputError:
         return InputError(
-            f"The marker '{text}' {cause}. Write markers as: Cu > 0.3; 20 <= Mo < 80; alteration = potassic"
+            f"The marker '{text}' {cause}. Write markers as: Cu > 0.3; 20 <= Mo < 80; alteration "
+            "= potassic"
         )
 
     def lookup(name: str, names: dict[int, str], kind: str) -> int:
@@ -85,7 +103,9 @@ def _marker(text: str, layers: list[Layer]) -> Marker:
     least, opening, name, relation, operand = match.groups()
     index = lookup(name, {index: layer.name for index, layer in enumerate(layers)}, "layers")
     classes = layers[index].classes
-    value = lookup(operand, classes, "classes") if classes and relation[0] == "=" else number(operand)
+    value = (
+        lookup(operand, classes, "classes") if classes and relation[0] == "=" else number(operand)
+    )
     low, high = {
         "<": (-np.inf, value),
         "<=": (-np.inf, _above(value)),

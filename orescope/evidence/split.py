@@ -17,6 +17,7 @@ from .layers import Blindfold, Layer
 
 FOLDS = 5
 ORE_COLUMNS = 15  # default columns are the widest that spread the ore over this many
+NO_GROUP = -2  # -1 is that of samples in no known hole
 BUFFER = 0.1  # of a column's width
 
 
@@ -56,22 +57,31 @@ class Split:
             )
         return rows
 
-    def evidence(self, layer: Layer, offsets: np.ndarray, stored: np.ndarray, fold: int | None) -> np.ndarray:
+    def evidence(
+        self,
+        layer: Layer,
+        offsets: np.ndarray,
+        stored: np.ndarray,
+        fold: int | None,
+        blind: bool = True,
+    ) -> np.ndarray:
         """The `stored` values at each row's cell plus `offsets`, made again if the layer can be.
 
-        Each is then made without the fold, and without the row's own group.
+        Each is then made without the fold and, if `blind`, without the row's own group. The result
+        is (columns, rows, offsets), where columns after the first are the recipe's by-products.
         """
         if layer.recipe is None:
-            return stored
+            return stored[None]
         present = ~np.isnan(stored)  # so the air stays empty
         cells = (self.known.cells[:, None] + offsets)[present]
-        own = np.where(self.folds == fold, -2, self.groups)  # held-out rows all see the same samples
+        own = np.where((self.folds != fold) & blind, self.groups, NO_GROUP)
         own = np.broadcast_to(own[:, None], present.shape)[present]
         keys = own * layer.grid.size + np.ravel_multi_index(tuple(cells.T), layer.grid.shape)
         _, first, again = np.unique(keys, return_index=True, return_inverse=True)
         blindfold = Blindfold(self.grouping, self.held_out(fold), own[first])
-        values = stored.copy()
-        values[present] = layer.recipe.estimate(layer.grid, cells[first], blindfold)[again]
+        made = layer.recipe.estimate(layer.grid, cells[first], blindfold)
+        values = np.full((made.shape[1], *stored.shape), np.nan, np.float32)
+        values[:, present] = made[again].T
         return values
 
     def skill(self, layer: Layer | None) -> Skill:
@@ -93,7 +103,9 @@ def split(known: Known, grid: Grid, validation: str, width: float | None, seed: 
     Rows outside the grid are set aside, though their holes are still held out whole.
     """
     if validation == "holes" and known.holes is None:
-        raise InputError("Validation by holes needs known samples with a hole column. Choose blocks instead.")
+        raise InputError(
+            "Validation by holes needs known samples with a hole column. Choose blocks instead."
+        )
     weight = known.weight * thinning(known.ore, grid.holds(known.cells), seed)
     used = replace(known, weight=weight)[weight > 0]
     if known.holes is not None and (validation == "holes" or (validation == "auto" and not width)):
@@ -107,8 +119,15 @@ def split(known: Known, grid: Grid, validation: str, width: float | None, seed: 
     counts = [len(np.unique(groups[side])) for side in (used.ore, ~used.ore)]
     for name, found in zip(("Ore", "Barren ground"), counts, strict=True):
         if found < FEWEST_GROUPS:
-            remedy = "Change the cut-off, or add holes." if unit == "holes" else "Use a smaller fold size, or add known ground."
-            raise TooFewGroups(f"{name} is known in {found} of the {unit}, and a blind test needs {FEWEST_GROUPS}. {remedy}")
+            remedy = (
+                "Change the cut-off, or add holes."
+                if unit == "holes"
+                else "Use a smaller fold size, or add known ground."
+            )
+            raise TooFewGroups(
+                f"{name} is known in {found} of the {unit}, and a blind test needs "
+                f"{FEWEST_GROUPS}. {remedy}"
+            )
     folds = group_folds(used.ore, groups, min(FOLDS, counts[0]), seed)
     return Split(used, unit, groups, folds, grouping, width)
 

@@ -5,11 +5,25 @@ from scipy.interpolate import LinearNDInterpolator
 from scipy.spatial import KDTree, QhullError
 from scipy.spatial.distance import cdist
 
+from ..feedback import log
+from .samples import Samples, places
+
 STEEPEST = 1.0  # ground is taken to rise no faster than 45 degrees
 BENCH = 15.0  # or by one step of this height
 
 
-def collars_of(xyz: np.ndarray, hole: np.ndarray, depth: np.ndarray | None) -> np.ndarray:
+def surface_collars(samples: Samples, depths: np.ndarray | None = None) -> np.ndarray:
+    """The uppermost collars of the samples' holes. `depths` are along the holes."""
+    if samples.holes is None:
+        collars = _collars_of(samples.xyz, places(samples.xyz * [1, 1, 0]), None)
+    else:
+        collars = _collars_of(samples.xyz, samples.holes, depths)
+    surface = _uppermost(collars, samples.xyz)
+    log.info("The ground is taken from the uppermost %d of %d collars.", len(surface), len(collars))
+    return surface
+
+
+def _collars_of(xyz: np.ndarray, hole: np.ndarray, depth: np.ndarray | None) -> np.ndarray:
     """Where each hole starts: back up the line of its first samples, or else its highest sample."""
     order = np.lexsort((-xyz[:, 2] if depth is None else depth, hole))
     _, start, count = np.unique(hole[order], return_index=True, return_counts=True)
@@ -22,7 +36,7 @@ def collars_of(xyz: np.ndarray, hole: np.ndarray, depth: np.ndarray | None) -> n
     return xyz[first] - step * np.nan_to_num(depth[first])[:, None]
 
 
-def uppermost(collars: np.ndarray, samples: np.ndarray) -> np.ndarray:
+def _uppermost(collars: np.ndarray, samples: np.ndarray) -> np.ndarray:
     """The collars at the surface: those with no collar or sample steeply above them."""
     points = np.r_[collars, samples]
     points = points[np.argsort(-points[:, 2], kind="stable")]

@@ -74,6 +74,4 @@ def with_samples_buried(ground: np.ndarray, grid: Grid, xyz: np.ndarray) -> np.n
 
 def rock(grid: Grid, window: Window, ground: np.ndarray) -> np.ndarray:
     """Which of a window's blocks have their centre under the ground."""
-    return (
-        grid.elevations(window[0])[:, None, None] <= ground[window[1:]]
-    )
+    return grid.elevations(window[0])[:, None, None] <= ground[window[1:]]

@@ -8,8 +8,10 @@ import numpy as np
 from ..grid import Grid
 from .fitting import fit_variogram
 from .kriging import OrdinaryKriging, Search, block_nodes
-from .samples import Samples, hole_spacing
+from .samples import Samples, hole_distances
 from .variogram import Variogram
+
+MOST_RANGES = 2.5
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,12 @@ class Plan:
         counts = self.neighbours, self.min_neighbours, self.max_per_hole
         if self.radius:
             return variogram, Search((self.radius,) * 3, (0, 0, 0), *counts)
-        # Out to the ranges, but far enough to get from one hole to the next.
-        major, semi, minor = np.maximum(
-            variogram.longest.ranges, 1.5 * hole_spacing(samples)
-        ).tolist()
+        # Out to the ranges, but far enough to get from one hole to the next: always where they are
+        # usually spaced, and up to a point where they are sparse.
+        ranges = np.array(variogram.longest.ranges)
+        usual, sparse = np.percentile(hole_distances(samples), [50, 95])
+        radii = np.maximum(np.clip(sparse, ranges, MOST_RANGES * ranges), 1.5 * usual)
+        major, semi, minor = radii.tolist()
         return variogram, Search((major, semi, minor), variogram.longest.angles, *counts)
 
     def kriging(self, samples: Samples, grid: Grid) -> OrdinaryKriging:

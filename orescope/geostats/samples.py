@@ -60,10 +60,15 @@ def families(place: np.ndarray, holes: np.ndarray | None) -> np.ndarray:
 
 def hole_spacing(samples: Samples) -> float:
     """The median distance from a sample to the nearest other hole; 0 with one hole."""
+    return float(np.median(hole_distances(samples)))
+
+
+def hole_distances(samples: Samples) -> np.ndarray:
+    """From each of a draw of samples to the nearest other hole."""
     family = families(places(samples.xyz), samples.holes)
     if not family.max():
-        return 0.0
-    asked = np.random.default_rng(0).permutation(len(samples))[:1000]
+        return np.zeros(1)
+    asked = np.random.default_rng(0).permutation(len(samples))[:2000]
     pool = np.random.default_rng(1).permutation(len(samples))[:200_000]
     nearest = np.full(len(asked), np.inf)
     # Any two holes differ in some bit of their numbers, so a few trees cover every pair.
@@ -73,4 +78,4 @@ def hole_spacing(samples: Samples) -> float:
             tree = KDTree(samples.xyz[pool[side[pool] != own]], balanced_tree=False)
             here = side[asked] == own
             nearest[here] = np.minimum(nearest[here], tree.query(samples.xyz[asked[here]])[0])
-    return float(np.median(nearest))
+    return nearest

@@ -16,7 +16,9 @@ FORMAT_VERSION = 1
 MAX_BYTES = 1024**3  # unpacked
 
 
-def write_model(path: Path, kind: str, manifest: dict[str, Any], weights: dict[str, np.ndarray]) -> None:
+def write_model(
+    path: Path, kind: str, manifest: dict[str, Any], weights: dict[str, np.ndarray]
+) -> None:
     libraries = {"orescope": __version__} | {name: version(name) for name in ("numpy", "torch")}
     header = {"format_version": FORMAT_VERSION, "kind": kind, "libraries": libraries}
     with zipfile.ZipFile(path, "w") as archive:
@@ -33,14 +35,25 @@ def read_model(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, np.ndar
                 raise ValueError("it unpacks to over 1 GB")
             manifest = json.loads(archive.read("manifest.json"))
             is_later, found = manifest["format_version"] > FORMAT_VERSION, manifest["kind"]
-            weights = {} if is_later else safetensors.numpy.load(archive.read("weights.safetensors"))
-    except (OSError, ValueError, KeyError, TypeError, zipfile.BadZipFile, safetensors.SafetensorError) as error:
+            weights = (
+                {} if is_later else safetensors.numpy.load(archive.read("weights.safetensors"))
+            )
+    except (
+        OSError,
+        ValueError,
+        KeyError,
+        TypeError,
+        zipfile.BadZipFile,
+        safetensors.SafetensorError,
+    ) as error:
         raise InputError(
-            f"'{name}' is damaged or is not an Orescope model ({error}). Choose the .orescope file that training wrote."
+            f"'{name}' is damaged or is not an Orescope model ({error}). Choose the .orescope "
+            "file that training wrote."
         ) from error
     if is_later:
         raise InputError(
-            f"'{name}' has format version {manifest['format_version']}, and this Orescope reads up to {FORMAT_VERSION}. Upgrade the plugin."
+            f"'{name}' has format version {manifest['format_version']}, and this Orescope reads "
+            f"up to {FORMAT_VERSION}. Upgrade the plugin."
         )
     if found != kind:
         raise InputError(f"'{name}' is a {found} model. Choose a {kind} model.")

@@ -55,6 +55,10 @@ def read_table(given: TableInput) -> Table:
         table = _read_layer(path, source.layer, name)
     if not len(table):
         raise InputError(f"'{name}' has no rows. Check its filter or selection, or choose another.")
+    if table.geometry is None and "WKT" in table.columns:  # as GIS programs save geometry in text
+        written = np.where(table.labels("WKT") == "", np.array(None), table.labels("WKT"))
+        geometry = shapely.from_wkt(written, on_invalid="ignore")
+        table = replace(table, frame=table.frame.drop(columns="WKT"), geometry=geometry)
     if source.coordinates:
         xyz = np.column_stack([table.numbers(table.column(axis)) for axis in source.coordinates])
         table = replace(table, geometry=shapely.points(xyz))

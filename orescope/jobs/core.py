@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from ..drillholes.assays import AssayRules, is_measured, read_grades
+from ..drillholes.assays import is_measured, read_values
 from ..drillholes.composite import Spans, positions
 from ..drillholes.trajectory import MAX_DEPTH
-from ..feedback import InputError, log, some
+from ..feedback import InputError, some
 from ..io.tables import TableInput, read_table
 from ..table import Table
 
@@ -27,24 +27,13 @@ class Core:
         columns = dict.fromkeys(map(table.column, fields or table.columns))
         return pd.DataFrame(
             {
-                column: self.grades(column) if is_measured(table, column) else self.labels(column)
+                column: read_values(table, column)
+                if is_measured(table, column)
+                else self.labels(column)
                 for column in columns
                 if column not in self.keys
             }
         )
-
-    def grades(self, column: str) -> np.ndarray:
-        grades, applied = read_grades(self.table, column, AssayRules(negatives="keep"))
-        for rule, where in applied.items():
-            if where.any():
-                log.warning(
-                    "%s, %s: %s in row %s.",
-                    self.table.name,
-                    column,
-                    rule,
-                    some(self.table.rows[where]),
-                )
-        return grades
 
     def labels(self, column: str) -> np.ndarray:
         labels = self.table.labels(column)

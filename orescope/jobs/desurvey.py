@@ -180,5 +180,5 @@ def _write_problems(
         hole >= 0, shapely.points(paths.at(np.maximum(hole, 0), depth)), np.array(None)
     )
     write_layer(path, table, points, "Point Z", holes.crs)
-    kinds = dict.fromkeys(found.summary()["problem"])
-    return Shown(path, "Drillhole problems", "categories", {"field": "problem", "colours": kinds})
+    kinds = list(found.summary()["problem"].unique())
+    return Shown(path, "Drillhole problems", "categories", {"field": "problem", "names": kinds})

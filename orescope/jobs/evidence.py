@@ -16,7 +16,9 @@ from ..io.tables import TableInput
 from .samples import Points, read_points
 
 
-def read_layers(evidence: list[RasterInput], names: str | None = None, recipes: bool = True) -> list[Layer]:
+def read_layers(
+    evidence: list[RasterInput], names: str | None = None, recipes: bool = True
+) -> list[Layer]:
     """On one grid, with distinct names. Checking `recipes` costs a pass over each raster."""
     rasters = [Raster(each) for each in evidence]
     if not rasters:
@@ -26,11 +28,15 @@ def read_layers(evidence: list[RasterInput], names: str | None = None, recipes: 
         called = [name.strip() for name in re.split("[;,；，\n]", names) if name.strip()]
         if len(called) != len(rasters):
             raise InputError(
-                f"There are {len(rasters)} evidence layers but {len(called)} names. Give one for each, in order, with commas between."
+                f"There are {len(rasters)} evidence layers but {len(called)} names. Give one for "
+                "each, in order, with commas between."
             )
     if twice := [name for name, count in Counter(map(str.casefold, called)).items() if count > 1]:
         name = next(name for name in called if name.casefold() == twice[0])
-        raise InputError(f"Several evidence layers are called '{name}'. Remove one, or give each its own name under NAMES.")
+        raise InputError(
+            f"Several evidence layers are called '{name}'. Remove one, or give each its own name "
+            "under NAMES."
+        )
     layers = [as_layer(raster, name, recipes) for raster, name in zip(rasters, called, strict=True)]
     common_grid(layers)
     return layers
@@ -39,7 +45,9 @@ def read_layers(evidence: list[RasterInput], names: str | None = None, recipes: 
 def as_layer(raster: Raster, name: str, with_recipe: bool) -> Layer:
     record = raster.record() if with_recipe else None
     recipe = from_record(record) if record else None
-    return Layer(name, raster.grid, raster.read, raster.classes, recipe, raster.has_record and not record)
+    return Layer(
+        name, raster.grid, raster.read, raster.classes, recipe, raster.has_record and not record
+    )
 
 
 @dataclass(frozen=True)
@@ -52,8 +60,13 @@ class Labels:
 
 
 def read_labels(
-    layers: list[Layer], known: TableInput | None, ore_field: str | None, cutoff: float | None,
-    ore: RasterInput | None, hole_field: str | None, seed: int,
+    layers: list[Layer],
+    known: TableInput | None,
+    ore_field: str | None,
+    cutoff: float | None,
+    ore: RasterInput | None,
+    hole_field: str | None,
+    seed: int,
 ) -> Labels:
     grid = layers[0].grid
     if ore and not known:
@@ -62,22 +75,34 @@ def read_labels(
     elif known and not ore:
         points = points_on(grid, known, hole_field)
         if ore_field:
-            labels = labelled_samples(points, grid, ore_field, cutoff)
+            labels = _labelled_samples(points, grid, ore_field, cutoff)
         else:
             truth = deposit_cells(grid, _deposits(points, grid, cutoff, layers))
-            labels = Labels(drawn_from(truth, layers, seed), f"a cell with a point of '{points.table.name}'", truth)
+            labels = Labels(
+                drawn_from(truth, layers, seed),
+                f"a cell with a point of '{points.table.name}'",
+                truth,
+            )
     else:
         raise InputError("Give either known points or an ore raster, and not both.")
     inside = grid.holds(labels.known.cells)
     if inside.any() and not inside.all():
-        log.warning("%d of %d known samples lie outside the grid, and are not used.", (~inside).sum(), len(inside))
+        log.warning(
+            "%d of %d known samples lie outside the grid, and are not used.",
+            (~inside).sum(),
+            len(inside),
+        )
     found = labels.known.ore[inside]
     if not len(found):
-        raise InputError(f"No known ground lies where there is evidence ({grid.describe()}). Check its CRS and elevations.")
+        raise InputError(
+            f"No known ground lies where there is evidence ({grid.describe()}). Check its CRS and "
+            "elevations."
+        )
     if found.all() or not found.any():
         raise InputError(
-            f"{'All' if found.any() else 'None'} of the known ground with evidence is ore ({labels.meaning}), "
-            "but learning needs both ore and barren ground. Check the cut-off and its unit; in a raster, barren is 0, not nodata."
+            f"{'All' if found.any() else 'None'} of the known ground with evidence is ore "
+            f"({labels.meaning}), but learning needs both ore and barren ground. Check the "
+            "cut-off and its unit; in a raster, barren is 0, not nodata."
         )
     return labels
 
@@ -85,28 +110,52 @@ def read_labels(
 def points_on(grid: Grid, source: TableInput, hole_field: str | None) -> Points:
     points = read_points(source, hole_field, not grid.is_3d, grid.crs)
     if grid.is_3d and not points.is_3d:
-        raise InputError(f"The rasters are block models, but '{points.table.name}' has no elevations. Use 3D points, such as composites.")
+        raise InputError(
+            f"The rasters are block models, but '{points.table.name}' has no elevations. Use 3D "
+            "points, such as composites."
+        )
     return points
 
 
-def labelled_samples(points: Points, grid: Grid, ore_field: str, cutoff: float | None) -> Labels:
+def cutoff_for(values: np.ndarray, field: str, cutoff: float | None) -> float:
+    """A field of 0 and 1 needs none."""
+    if cutoff is None and not np.isin(values[np.isfinite(values)], [0, 1]).all():
+        raise InputError(
+            f"'{field}' holds grades, from {np.nanmin(values):g} to {np.nanmax(values):g}. Give "
+            "the cut-off at which they are ore."
+        )
+    return 1.0 if cutoff is None else cutoff
+
+
+def _labelled_samples(points: Points, grid: Grid, ore_field: str, cutoff: float | None) -> Labels:
     field = points.table.column(ore_field)
     samples = points.samples(field)
-    if cutoff is None and not np.isin(samples.values, [0, 1]).all():
-        raise InputError(f"'{field}' holds grades, from {samples.values.min():g} to {samples.values.max():g}. Give the cut-off at which they are ore.")
-    cutoff = 1.0 if cutoff is None else cutoff
-    known = Known(grid.locate(samples.xyz), samples.xyz, samples.values >= cutoff, np.ones(len(samples)), samples.holes)
+    cutoff = cutoff_for(samples.values, field, cutoff)
+    known = Known(
+        grid.locate(samples.xyz),
+        samples.xyz,
+        samples.values >= cutoff,
+        np.ones(len(samples)),
+        samples.holes,
+    )
     return Labels(known, f"{field} of {cutoff:g} or more", None, field, cutoff)
 
 
 def _deposits(points: Points, grid: Grid, cutoff: float | None, layers: list[Layer]) -> np.ndarray:
     table = points.table
     if cutoff is not None or points.depths() is not None:
-        raise InputError(f"With no ore field, every point of '{table.name}' would count as a deposit. Choose the field that holds the grade.")
+        raise InputError(
+            f"With no ore field, every point of '{table.name}' would count as a deposit. Choose "
+            "the field that holds the grade."
+        )
     cells = grid.locate(points.xyz[points.placed])
     unseen = np.all([np.isnan(layer.at(cells)) for layer in layers], axis=0)
     if unseen.any():
-        log.warning("%s: row %s left out, having no evidence.", table.name, some(table.rows[points.placed][unseen]))
+        log.warning(
+            "%s: row %s left out, having no evidence.",
+            table.name,
+            some(table.rows[points.placed][unseen]),
+        )
     return cells
 
 
@@ -114,7 +163,10 @@ def _ore_raster(raster: Raster, cutoff: float | None, like: Layer) -> tuple[Laye
     def read(window: Window) -> np.ndarray:
         values = raster.read(window)
         if cutoff is None and (values % 1 > 0).any():
-            raise InputError(f"'{raster.label}' holds grades, not 0 for barren and 1 for ore. Give the cut-off at which they are ore.")
+            raise InputError(
+                f"'{raster.label}' holds grades, not 0 for barren and 1 for ore. Give the cut-off "
+                "at which they are ore."
+            )
         is_ore = values > 0 if cutoff is None else values >= np.float32(cutoff)
         return np.where(np.isnan(values), values, is_ore)
 

@@ -56,7 +56,10 @@ def run(
             stored = [layer.at(folds.known.cells[:, None]) for layer in layers]
             skill = _validate(layers, stored, folds, chosen, classes)
         # A sample's own hole would all but give its grade away, so weights are counted without it.
-        rows, values = folds.known, np.hstack(stored) if labels.truth else _blind(layers, stored, folds, None)
+        rows, values = (
+            folds.known,
+            np.hstack(stored) if labels.truth else _blind(layers, stored, folds, None),
+        )
     except TooFewGroups as error:
         skill, obstacle = None, str(error)
         rows = labels.known[grid.holds(labels.known.cells)]
@@ -93,27 +96,37 @@ def run(
         page = Report(TITLE, verdict, settings)
         if leaky:
             page.caution(leak_caution(leaky))
-        weights_sections(page, table, Ranking(rows.ore, weighed.score(values), rows.weight), threshold)
+        weights_sections(
+            page, table, Ranking(rows.ore, weighed.score(values), rows.weight), threshold
+        )
         if skill:
             skill_sections(page, skill, folds, unit_name(metres))
         page.save(report)
     return Result(shown, {"THRESHOLD": threshold, "AUC": auc, "BLIND": bool(skill and not leaky)})
 
 
-def _blind(layers: list[Layer], stored: list[np.ndarray], folds: Split, fold: int | None) -> np.ndarray:
+def _blind(
+    layers: list[Layer], stored: list[np.ndarray], folds: Split, fold: int | None
+) -> np.ndarray:
     pairs = zip(layers, stored, strict=True)
-    return np.hstack([folds.evidence(layer, CENTRE, values, fold) for layer, values in pairs])
+    return np.hstack([folds.evidence(layer, CENTRE, values, fold)[0] for layer, values in pairs])
 
 
 def _validate(
-    layers: list[Layer], stored: list[np.ndarray], folds: Split, markers: list[Marker] | None, classes: int | None
+    layers: list[Layer],
+    stored: list[np.ndarray],
+    folds: Split,
+    markers: list[Marker] | None,
+    classes: int | None,
 ) -> Skill:
     skill = folds.skill(next((layer for layer in layers if layer.recipe), None))
     for fold in steps(range(folds.count)):
         values, rows = _blind(layers, stored, folds, fold), folds.training(fold)
         batch = values[rows], folds.known.ore[rows], folds.known.weight[rows]
         weighed = learn(layers, batch, markers, classes)
-        skill.record(TITLE, fold, weighed.score(values[folds.folds == fold]), weighed.threshold(*batch))
+        skill.record(
+            TITLE, fold, weighed.score(values[folds.folds == fold]), weighed.threshold(*batch)
+        )
     return skill
 
 
@@ -132,7 +145,11 @@ def _every_cell(layers: list[Layer], truth: Layer) -> Iterator[Batch]:
 
 
 def _write_maps(
-    layers: list[Layer], weighed: InformationValue, threshold: float, output: Path | None, zone: Path | None
+    layers: list[Layer],
+    weighed: InformationValue,
+    threshold: float,
+    output: Path | None,
+    zone: Path | None,
 ) -> list[Shown]:
     grid = layers[0].grid
     score = output and RasterWriter(output, grid, "information value")

@@ -6,11 +6,11 @@ import numpy as np
 
 from ..evidence.recipes import Kriged
 from ..feedback import InputError, log, stage, steps
-from ..geostats.ground import collars_of, ground_surface, uppermost
+from ..geostats.ground import ground_surface, surface_collars
 from ..geostats.kriging import OrdinaryKriging, block_nodes
 from ..geostats.layout import lay_out, rock, with_samples_buried
 from ..geostats.plan import Plan
-from ..geostats.samples import hole_spacing, places
+from ..geostats.samples import hole_spacing
 from ..grid import Grid
 from ..io.rasters import Raster, RasterInput, RasterWriter
 from ..io.tables import TableInput, distinct_names, read_table
@@ -169,9 +169,6 @@ def run(
 
 def _ground(points: Points, grid: Grid) -> np.ndarray:
     located = points.located()
-    holes = places(located.xyz * [1, 1, 0]) if located.holes is None else located.holes
-    collars = collars_of(located.xyz, holes, None if located.holes is None else points.depths())
-    surface = uppermost(collars, located.xyz)
-    log.info("The ground is taken from the uppermost %d of %d collars.", len(surface), len(collars))
-    ground = ground_surface(surface, grid.plan().reshape(-1, 2)).reshape(grid.shape[1:])
+    collars = surface_collars(located, points.depths())
+    ground = ground_surface(collars, grid.plan().reshape(-1, 2)).reshape(grid.shape[1:])
     return with_samples_buried(ground, grid, located.xyz)

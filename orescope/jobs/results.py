@@ -50,7 +50,7 @@ def by_value(path: Path, title: str, values: pd.DataFrame) -> Shown:
     for name in filled.columns[:1]:
         common = filled[name].value_counts().index[:MOST_CATEGORIES]
         return Shown(
-            path, title, "categories", {"field": name, "colours": dict.fromkeys(sorted(common))}
+            path, title, "categories", {"field": name, "names": sorted(common)}
         )
     return Shown(path, title)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from pyproj import CRS
 
-from ..drillholes.assays import AssayRules, read_grades
+from ..drillholes.assays import read_values
 from ..feedback import InputError, log, some
 from ..geostats.samples import Samples
 from ..grid import metres_per_unit
@@ -30,28 +30,28 @@ class Points:
         """Every row that has a position, with no values."""
         return Samples(self.xyz, np.zeros(len(self.xyz)), self.holes)[self.placed]
 
-    def samples(self, field: str) -> Samples:
-        """The rows that have a position and a value."""
-        table, column = self.table, self.table.column(field)
-        values, applied = read_grades(table, column, AssayRules(negatives="keep"))
-        usable = self.placed & np.isfinite(values)
-        if not usable.any():
+    def values(self, field: str) -> np.ndarray:
+        """Of every row, NaN where it has no value or no position."""
+        column = self.table.column(field)
+        values = np.where(self.placed, read_values(self.table, column), np.nan)
+        if np.isnan(values).all():
             raise InputError(
-                f"Column '{column}' of '{table.name}' holds no numbers. Choose a column of grades."
+                f"Column '{column}' of '{self.table.name}' holds no numbers. Choose a column of "
+                "grades."
             )
-        for rule, where in applied.items():
-            if where.any():
-                log.warning(
-                    "%s, %s: %s in row %s.", table.name, column, rule, some(table.rows[where])
-                )
-        blank = (self.placed & ~usable).sum()
+        count, blank = np.isfinite(values).sum(), (self.placed & np.isnan(values)).sum()
         log.info(
             "%s: %s samples%s.",
             column,
-            f"{usable.sum():,}",
+            f"{count:,}",
             f"; {blank:,} rows have no value" if blank else "",
         )
-        return Samples(self.xyz, values, self.holes)[usable]
+        return values
+
+    def samples(self, field: str) -> Samples:
+        """The rows that have a position and a value."""
+        values = self.values(field)
+        return Samples(self.xyz, values, self.holes)[np.isfinite(values)]
 
     def depths(self) -> np.ndarray | None:
         """How far along its hole each placed row lies."""

@@ -65,12 +65,15 @@ def run(
         "cutoff": labels.cutoff,
         "verdict": verdict,
         "by_metres": [
-            [band["from"] * metres, band["to"] * metres, band["auc"][title]] for band in skill.by_distance()
+            [band["from"] * metres, band["to"] * metres, band["auc"][title]]
+            for band in skill.by_distance()
         ],
     }
     if model:
         plain, weights = studied.final.model.to_parts()
-        write_model(model, "prospectivity", {"seed": seed, "model": plain, "validation": tested}, weights)
+        write_model(
+            model, "prospectivity", {"seed": seed, "model": plain, "validation": tested}, weights
+        )
     with stage(0.88, 0.98, "Scoring every block." if output else ""):
         shown = [write_score(output, studied.final.model, layers, tested)] if output else []
 
@@ -92,7 +95,8 @@ def run(
             page.caution(leak_caution(leaky))
         if studied.unreached:
             page.text(
-                f"{studied.unreached:,} of {len(folds.known):,} held-out rows were beyond the reach of the evidence. They count, with the score of unknown ground."
+                f"{studied.unreached:,} of {len(folds.known):,} held-out rows were beyond the "
+                "reach of the evidence. They count, with the score of unknown ground."
             )
         skill_sections(page, skill, folds, unit)
         training_sections(page, studied)

@@ -39,27 +39,35 @@ class Auc:
     fall as a fold takes more of the positives away from training.
     """
 
-    def __init__(self, positive: np.ndarray, scores: np.ndarray, folds: np.ndarray | int = 0) -> None:
+    def __init__(
+        self, positive: np.ndarray, scores: np.ndarray, folds: np.ndarray | int = 0
+    ) -> None:
         rank = np.unique(scores, return_inverse=True)[1]
         steps, self._step = np.unique(folds * len(rank) + rank, return_inverse=True)
         self._fold, self._positive = steps // len(rank), positive
 
     def __call__(self, weights: np.ndarray | float = 1.0) -> float:
         """NaN where no fold has both classes."""
-        hits, misses = (np.bincount(self._step, weights * side) for side in (self._positive, ~self._positive))
+        hits, misses = (
+            np.bincount(self._step, weights * side) for side in (self._positive, ~self._positive)
+        )
         fold_hits, fold_misses = np.bincount(self._fold, hits), np.bincount(self._fold, misses)
         below = misses.cumsum() - misses / 2 - (fold_misses.cumsum() - fold_misses)[self._fold]
         pairs = fold_hits @ fold_misses
         return float((hits * below).sum() / pairs) if pairs else np.nan
 
 
-def precision_recall(positive: np.ndarray, flagged: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+def precision_recall(
+    positive: np.ndarray, flagged: np.ndarray, weights: np.ndarray
+) -> tuple[float, float]:
     hits = weights[positive & flagged].sum()
     with np.errstate(invalid="ignore"):
         return float(hits / weights[flagged].sum()), float(hits / weights[positive].sum())
 
 
-def resampled(aucs: list[Auc], weights: np.ndarray, groups: np.ndarray, draws: int = 300) -> np.ndarray:
+def resampled(
+    aucs: list[Auc], weights: np.ndarray, groups: np.ndarray, draws: int = 300
+) -> np.ndarray:
     """As (draw, AUC), drawing whole groups again, since a hole's rows are not independent."""
     names, group = np.unique(groups, return_inverse=True)
     even = np.full(len(names), 1 / len(names))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,9 @@ class Skill:
 
     @cached_property
     def _aucs(self) -> dict[str, Auc]:
-        return {name: Auc(self.positive, scores, self.folds) for name, scores in self.scores.items()}
+        return {
+            name: Auc(self.positive, scores, self.folds) for name, scores in self.scores.items()
+        }
 
     @cached_property
     def _draws(self) -> dict[str, np.ndarray]:
@@ -51,22 +52,30 @@ class Skill:
         return precision_recall(self.positive, self.flagged[name], self.weights)
 
     def by_distance(self) -> list[dict[str, Any]]:
-        """Bands of distance from data. An AUC is None where too few groups lie in its band."""
-        first, farthest = round_size(max(np.median(self.distance) / 2.5, 1e-3)), self.distance.max()
-        edges = [0.0, *(edge for edge in first * 2.0 ** np.arange(4) if edge < farthest), np.ceil(farthest)]
-        bands = []
-        for near, far in pairwise(edges):
-            rows = ((self.distance > near) | (near == 0)) & (self.distance <= far)
-            counts = [len(np.unique(self.groups[rows & side])) for side in (self.positive, ~self.positive)]
-            aucs = {name: auc(self.weights * rows) for name, auc in self._aucs.items()}
-            enough = min(counts) >= FEWEST_GROUPS and np.isfinite(list(aucs.values())).all()
-            bands.append(
-                {
-                    "from": float(near),
-                    "to": float(far),
-                    "rows": int(rows.sum()),
-                    "positives": int(self.positive[rows].sum()),
-                    "auc": aucs if enough else dict.fromkeys(aucs),
-                }
-            )
-        return [band for band in bands if band["rows"]]
+        """Bands of distance from data. An AUC is None where too few groups lie in its band.
+
+        Such a band joins the next one out, which can only understate its skill, if that helps.
+        """
+        first = round_size(max(np.median(self.distance) / 2.5, 1e-3))
+        farthest = float(np.ceil(self.distance.max()))
+        edges = [edge for edge in (first, 2 * first, 4 * first, 8 * first) if edge < farthest]
+        bands, near = [], 0.0
+        for far in (*edges, farthest):
+            band = self._band(near, far)
+            if None not in band["auc"].values() or far == farthest:
+                bands.append(band)
+                near = far
+        return bands
+
+    def _band(self, near: float, far: float) -> dict[str, Any]:
+        rows = ((self.distance > near) | (near == 0)) & (self.distance <= far)
+        counts = [len(np.unique(self.groups[rows & side])) for side in (self.positive, ~self.positive)]
+        aucs = {name: auc(self.weights * rows) for name, auc in self._aucs.items()}
+        enough = min(counts) >= FEWEST_GROUPS and np.isfinite(list(aucs.values())).all()
+        return {
+            "from": near,
+            "to": far,
+            "rows": int(rows.sum()),
+            "positives": int(self.positive[rows].sum()),
+            "auc": aucs if enough else dict.fromkeys(aucs),
+        }

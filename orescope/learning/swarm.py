@@ -43,11 +43,16 @@ class Flight(Generic[Trial]):
 
     @property
     def best(self) -> Trial:
-        return min((trial for iteration in self.trials for trial in iteration), key=lambda trial: trial.cost)
+        return min(
+            (trial for iteration in self.trials for trial in iteration),
+            key=lambda trial: trial.cost,
+        )
 
 
 def fly(
-    space: dict[str, Span], evaluate: Callable[[list[Settings], Trial | None], list[Trial]], seed: int
+    space: dict[str, Span],
+    evaluate: Callable[[list[Settings], Trial | None], list[Trial]],
+    seed: int,
 ) -> Flight[Trial]:
     """Minimise a cost. `evaluate` takes an iteration's settings and the best trial before it."""
     random = np.random.default_rng(seed)
@@ -59,7 +64,10 @@ def fly(
     flight: Flight[Trial] = Flight([])
     for _ in steps(range(ITERATIONS)):
         settings = [
-            {name: span.at(share) for (name, span), share in zip(space.items(), particle, strict=True)}
+            {
+                name: span.at(share)
+                for (name, span), share in zip(space.items(), particle, strict=True)
+            }
             for particle in position
         ]
         flight.trials.append(evaluate(settings, flight.best if flight.trials else None))

@@ -106,8 +106,19 @@ class _Adam:
         self.count += 1
         with torch.no_grad():
             torch._fused_adam_(
-                self.weights, gradients, self.means, self.squares, [], [self.count] * len(gradients),
-                lr=self.rate, beta1=0.9, beta2=0.999, weight_decay=0.0, eps=1e-8, amsgrad=False, maximize=False,
+                self.weights,
+                gradients,
+                self.means,
+                self.squares,
+                [],
+                [self.count] * len(gradients),
+                lr=self.rate,
+                beta1=0.9,
+                beta2=0.999,
+                weight_decay=0.0,
+                eps=1e-8,
+                amsgrad=False,
+                maximize=False,
             )
 
 
@@ -135,6 +146,8 @@ def try_out(lesson: Lesson, settings: Settings, rival: float = np.inf) -> Run:
 def tune(lesson: Lesson, space: dict[str, Span], fixed: Settings) -> Flight[Run]:
     def evaluate(particles: list[Settings], best: Run | None) -> list[Run]:
         rival = min(best.checking_loss) if best else np.inf
-        return in_processes(partial(try_out, lesson, rival=rival), (fixed | each for each in particles))
+        return in_processes(
+            partial(try_out, lesson, rival=rival), (fixed | each for each in particles)
+        )
 
     return fly(space, evaluate, lesson.seed)

@@ -63,7 +63,7 @@ def start(layers: list[Layer], rows: Rows, anchor: int | None) -> Model:
         anchor = max(leads, key=lambda index: abs(leads[index]), default=None)
         rising = anchor is None or leads[anchor] >= 0
     predictors = [
-        Predictor.fitted(layer, column, required=index == anchor or layer.recipe is None)
+        Predictor.fitted(layer, column, index == anchor or not (layer.recipe or layer.derived))
         for index, (layer, column) in enumerate(zip(layers, centres, strict=True))
     ]
     prior = float(np.average(rows.ore, weights=rows.weight))
@@ -78,9 +78,15 @@ def start(layers: list[Layer], rows: Rows, anchor: int | None) -> Model:
         value = (np.logaddexp(0, odds) - rows.ore * odds).sum() + 0.01 * line[1] ** 2
         return value, np.array([error.sum(), sign * (error * x).sum() + 0.02 * line[1]])
 
-    intercept, slope = minimize(loss, [0, 1], jac=True, bounds=[(None, None), (LEAST_SLOPE, None)]).x
-    model = replace(model, slope=float(sign * slope), intercept=float(intercept - _draw_offset(rows)))
-    return replace(model, threshold=Ranking(rows.ore, model.score(patches), rows.weight).break_even())
+    intercept, slope = minimize(
+        loss, [0, 1], jac=True, bounds=[(None, None), (LEAST_SLOPE, None)]
+    ).x
+    model = replace(
+        model, slope=float(sign * slope), intercept=float(intercept - _draw_offset(rows))
+    )
+    return replace(
+        model, threshold=Ranking(rows.ore, model.score(patches), rows.weight).break_even()
+    )
 
 
 def _draw_offset(rows: Rows) -> float:
@@ -94,25 +100,35 @@ def _reached(model: Model, layers: list[Layer], rows: Rows) -> tuple[np.ndarray,
     reached = model.reaches(patches[:, 0])
     if len(np.unique(rows.ore[reached])) < 2:
         raise InputError(
-            f"Once its own hole or block is left out, no known ore or no barren ground has values of "
-            f"{some(each.name for each in model.predictors if each.required)}. Check that the "
+            "Once its own hole or block is left out, no known ore or no barren ground has values "
+            f"of {some(each.name for each in model.predictors if each.required)}. Check that the "
             "evidence covers the known ground, or krige with a wider search."
         )
     return patches[reached], rows[reached]
 
 
-def lessons_for(base: Model, layers: list[Layer], rows: Rows, seed: int) -> tuple[list[Lesson], Rows, np.ndarray]:
+def lessons_for(
+    base: Model, layers: list[Layer], rows: Rows, seed: int
+) -> tuple[list[Lesson], Rows, np.ndarray]:
     """A lesson for each inner fold; the rows that they share; and each row's inner fold."""
     patches, rows = _reached(base, layers, rows)
     examples = Examples(filled(patches), rows.ore, base.start(patches) + _draw_offset(rows))
     inner = group_folds(rows.ore, rows.groups, INNER_FOLDS, seed)
     build = partial(PatchNet, *patches.shape[1:])
-    lessons = [Lesson(build, examples[inner != k], examples[inner == k], seed + k) for k in np.unique(inner).tolist()]
+    lessons = [
+        Lesson(build, examples[inner != k], examples[inner == k], seed + k)
+        for k in np.unique(inner).tolist()
+    ]
     return lessons, rows, inner
 
 
 def fit_cnn(
-    base: Model, layers: list[Layer], rows: Rows, reach: float, seed: int, settings: Settings | None = None
+    base: Model,
+    layers: list[Layer],
+    rows: Rows,
+    reach: float,
+    seed: int,
+    settings: Settings | None = None,
 ) -> Fit:
     """Networks learn a correction to `base`, which is kept only if it clearly ranks better.
 
@@ -120,8 +136,9 @@ def fit_cnn(
     the correction, each with a network that has not seen it.
     """
     lessons, rows, inner = lessons_for(base, layers, rows, seed)
+    plain = replace(base, predictors=[each for each in base.predictors if not each.derived])
     if len(np.unique(rows.groups[rows.ore])) < FEWEST_ORE_GROUPS:
-        return Fit(base)
+        return Fit(plain)
     flight = None
     if not settings:
         flight = tune(lessons[0], SPACE, {})
@@ -133,23 +150,41 @@ def fit_cnn(
         before[inner == fold] = lesson.checking.offset
         after[inner == fold] = lesson.checking.offset + run.outputs
 
-    aucs, unseen = [Auc(rows.ore, odds, inner) for odds in (before, after)], rows.weight * (inner > 0)
+    aucs, unseen = (
+        [Auc(rows.ore, odds, inner) for odds in (before, after)],
+        rows.weight * (inner > 0),
+    )
     gain = aucs[1](unseen) - aucs[0](unseen)
     if not interval(np.diff(resampled(aucs, unseen, rows.groups)), SURE)[0] > 0:
-        return Fit(replace(base, settings=settings), flight, gain)
+        return Fit(replace(plain, settings=settings), flight, gain)
     threshold = Ranking(rows.ore, expit(after - _draw_offset(rows)), rows.weight).break_even()
     members = [run.weights for run in runs]
-    return Fit(replace(base, reach=reach, threshold=threshold, settings=settings, members=members), flight, gain)
+    return Fit(
+        replace(base, reach=reach, threshold=threshold, settings=settings, members=members),
+        flight,
+        gain,
+    )
 
 
 def fit_paper(
-    base: Model, layers: list[Layer], rows: Rows, reach: float, seed: int, settings: Settings | None = None
+    base: Model,
+    layers: list[Layer],
+    rows: Rows,
+    reach: float,
+    seed: int,
+    settings: Settings | None = None,
 ) -> Fit:
     """As published: ore and barren drawn one to one, a random 30% to tune on, no use of kriging."""
-    model = replace(base, method="paper", prior=0.5, anchor=None, slope=0.0, intercept=0.0, threshold=0.5)
+    model = replace(
+        base, method="paper", prior=0.5, anchor=None, slope=0.0, intercept=0.0, threshold=0.5
+    )
     patches, rows = _reached(model, layers, rows)
-    drawn = Examples(filled(patches[:, :1]), rows.ore, np.zeros(len(patches)))[balanced(rows.ore, seed)]
-    training, checking = np.split(np.arange(len(drawn.positive)), [round(0.7 * len(drawn.positive))])
+    drawn = Examples(filled(patches[:, :1]), rows.ore, np.zeros(len(patches)))[
+        balanced(rows.ore, seed)
+    ]
+    training, checking = np.split(
+        np.arange(len(drawn.positive)), [round(0.7 * len(drawn.positive))]
+    )
     build = partial(PaperNet, *drawn.inputs.shape[1:])
     lesson = Lesson(build, drawn[training], drawn[checking], seed, by_accuracy=True)
     flight = None if settings else tune(lesson, PAPER_SPACE, PAPER_RATE)

@@ -47,7 +47,11 @@ class PaperNet(nn.Module):
         layers: list[nn.Module] = []
         for before, after in ((1, 16), (16, 32)):
             layers += [nn.Conv1d(before, after, 3, padding=1), nn.ReLU()]
-            layers += [nn.Conv1d(after, after, 3, padding=1), nn.ReLU(), nn.MaxPool1d(2, ceil_mode=True)]
+            layers += [
+                nn.Conv1d(after, after, 3, padding=1),
+                nn.ReLU(),
+                nn.MaxPool1d(2, ceil_mode=True),
+            ]
         self.layers = nn.Sequential(*layers, nn.Flatten(), nn.Linear(32 * -(-channels // 4), 2))
 
     def forward(self, patches: torch.Tensor) -> torch.Tensor:
@@ -62,7 +66,12 @@ class Committee:
     """The mean output of trained networks."""
 
     def __init__(
-        self, method: str, points: int, channels: int, settings: Settings, members: list[dict[str, np.ndarray]]
+        self,
+        method: str,
+        points: int,
+        channels: int,
+        settings: Settings,
+        members: list[dict[str, np.ndarray]],
     ) -> None:
         self.networks = [NETWORKS[method](points, channels, settings) for _ in members]
         for network, weights in zip(self.networks, members, strict=True):
@@ -71,5 +80,7 @@ class Committee:
     def __call__(self, patches: np.ndarray) -> np.ndarray:
         with torch.inference_mode():
             parts = torch.from_numpy(np.ascontiguousarray(patches)).split(2048)  # fits the cache
-            outputs = [torch.stack([network(part) for network in self.networks]).mean(0) for part in parts]
+            outputs = [
+                torch.stack([network(part) for network in self.networks]).mean(0) for part in parts
+            ]
             return torch.cat(outputs).numpy()

@@ -1,6 +1,6 @@
 """What a network sees: a block and the blocks around it, with each layer on a common scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -23,17 +23,19 @@ class Predictor:
     knee: float = 1.0  # values are linear below it
     mean: float = 0.0
     deviation: float = 1.0
+    derived: bool = False  # a by-product of the anchor, not a raster of its own
 
     @classmethod
     def fitted(cls, layer: Layer, values: np.ndarray, required: bool) -> "Predictor":
+        plain = cls(layer.name, required, derived=layer.derived)
         if layer.classes:
-            return cls(layer.name, required, list(layer.classes.values()))
+            return replace(plain, classes=list(layer.classes.values()))
         values = values[~np.isnan(values)].astype(float)
         if not len(values) or not np.ptp(values):
-            return cls(layer.name, required, deviation=np.finfo(np.float32).max.item())
+            return replace(plain, deviation=1e30)  # nothing can be learned from it, so it reads 0
         knee = float(0.1 * values.mean() if values.min() >= 0 else values.std())
         scaled = np.arcsinh(values / knee)
-        return cls(layer.name, required, None, knee, float(scaled.mean()), float(scaled.std()))
+        return replace(plain, knee=knee, mean=float(scaled.mean()), deviation=float(scaled.std()))
 
     @property
     def width(self) -> int:
@@ -51,7 +53,9 @@ class Predictor:
 def reach_of(layers: list[Layer]) -> float:
     """How far a patch looks from its centre: about as far as the next hole."""
     spacings = [hole_spacing(layer.recipe.samples) for layer in layers if layer.recipe]
-    return min(filter(None, spacings), default=USUAL_REACH * float(layers[0].grid.spacing[1:].max()))
+    return min(
+        filter(None, spacings), default=USUAL_REACH * float(layers[0].grid.spacing[1:].max())
+    )
 
 
 def offsets_of(grid: Grid, reach: float) -> np.ndarray:

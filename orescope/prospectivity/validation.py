@@ -1,11 +1,12 @@
 """Train a method fold by fold beside its baselines, then on everything."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..evidence import information
 from ..evidence.layers import Layer
+from ..evidence.recipes import by_products
 from ..evidence.split import Split
 from ..feedback import log, stage, steps
 from ..learning.folds import balanced
@@ -42,14 +43,36 @@ def study(method: str, layers: list[Layer], split: Split, anchor: int | None, se
     stored = [layer.at(known.cells[:, None] + offsets) for layer in layers]
     kriged = next((layer for layer in layers if layer.recipe), None)
     skill = split.skill(kriged if anchor is None else layers[anchor])
-    alone = "Best layer alone" if anchor is None else "Kriging alone" if layers[anchor].recipe else f"{layers[anchor].name} alone"
+    alone = (
+        "Best layer alone"
+        if anchor is None
+        else "Kriging alone"
+        if layers[anchor].recipe
+        else f"{layers[anchor].name} alone"
+    )
+
+    derived = by_products(layers[anchor]) if anchor is not None and reach else []
+    given, layers = layers, layers + derived
+
+    def rows_of(fold: int | None, blind: bool = True) -> Rows:
+        made = [
+            split.evidence(layer, offsets, values, fold, blind)
+            if blind or index == anchor
+            else values[None]
+            for index, (layer, values) in steps(enumerate(zip(given, stored, strict=True)))
+        ]
+        values = [each[0] for each in made] + list(made[anchor or 0][1 : 1 + len(derived)])
+        return Rows(np.stack(values), known.ore, known.weight, split.groups)
 
     fits, unreached = [], 0
     for fold in steps([*range(split.count), None]):
-        log.info("Training on all known ground." if fold is None else f"Fold {fold + 1} of {split.count}.")
+        log.info(
+            "Training on all known ground."
+            if fold is None
+            else f"Fold {fold + 1} of {split.count}."
+        )
         with stage(0, 0.3):
-            values = [split.evidence(layer, offsets, each, fold) for layer, each in steps(zip(layers, stored, strict=True))]
-        rows = Rows(np.stack(values), known.ore, known.weight, split.groups)
+            rows = rows_of(fold)
         training = rows[split.training(fold)]
         base = start(layers, training, anchor)
         with stage(0.3, 1):
@@ -60,14 +83,21 @@ def study(method: str, layers: list[Layer], split: Split, anchor: int | None, se
             unreached += int((~base.reaches(patches[:, 0])).sum())
             for name, model in ((TITLES[method], fits[-1].model), (alone, base)):
                 skill.record(name, fold, model.score(patches), model.threshold)
-            batch = training.values[..., 0].T, training.ore, training.weight
-            weighed = information.learn(layers, batch)
-            skill.record("Information value", fold, weighed.score(held_out.values[..., 0].T), weighed.threshold(*batch))
+            batch = training.values[: len(given), :, 0].T, training.ore, training.weight
+            weighed = information.learn(given, batch)
+            scores = weighed.score(held_out.values[..., 0].T)
+            skill.record("Information value", fold, scores, weighed.threshold(*batch))
 
-    final = fits.pop()
-    rows = Rows(np.stack(stored), known.ore, known.weight, split.groups)
+    final, tested_to = fits.pop(), float(np.percentile(skill.distance, 98))
+    final = replace(final, model=replace(final.model, tested_to=tested_to))
+    with stage(1, 1):
+        rows = rows_of(None, blind=False)
     return Study(
-        final, fits, skill, unreached, _figures(final.model, layers, rows),
+        final,
+        fits,
+        skill,
+        unreached,
+        _figures(final.model, layers, rows),
         _random_split(method, final.model, layers, rows, anchor, reach, seed),
     )
 
@@ -79,7 +109,13 @@ def _figures(model: Model, layers: list[Layer], rows: Rows) -> Figures:
 
 
 def _random_split(
-    method: str, tuned: Model, layers: list[Layer], rows: Rows, anchor: int | None, reach: float, seed: int
+    method: str,
+    tuned: Model,
+    layers: list[Layer],
+    rows: Rows,
+    anchor: int | None,
+    reach: float,
+    seed: int,
 ) -> Figures:
     """The papers' test: blocks drawn one to one, split 70/30, with evidence from every hole."""
     drawn = balanced(rows.ore, seed)

@@ -7,24 +7,32 @@ from ..learning.metrics import Ranking
 from .page import Report
 
 
-def weights_sections(report: Report, table: pd.DataFrame, ranking: Ranking, threshold: float) -> None:
+def weights_sections(
+    report: Report, table: pd.DataFrame, ranking: Ranking, threshold: float
+) -> None:
     kept = int((ranking.thresholds >= np.float32(threshold)).sum())
     hits, misses = ranking.hits[kept], ranking.misses[kept]
     report.section(
         "The favourable zone",
-        f"Scores of {threshold:.4g} or more cover {(hits + misses) / (ranking.hits + ranking.misses)[-1]:.1%} "
-        f"of the known ground and keep {hits / ranking.hits[-1]:.1%} of its ore. That is a fit, not a blind test.",
+        f"Scores of {threshold:.4g} or more cover "
+        f"{(hits + misses) / (ranking.hits + ranking.misses)[-1]:.1%} of the known ground and "
+        f"keep {hits / ranking.hits[-1]:.1%} of its ore. That is a fit, not a blind test.",
     )
-    with report.figure("Unless one is given, the threshold lies where the two curves cross.") as (plot,):
+    with report.figure("Unless one is given, the threshold lies where the two curves cross.") as (
+        plot,
+    ):
         every = slice(None, None, len(ranking.thresholds) // 500 + 1)
-        for values, label in ((ranking.recall, "Share of the ore that is kept"), (ranking.precision, "Share of ore in what is kept")):
+        for values, label in (
+            (ranking.recall, "Share of the ore that is kept"),
+            (ranking.precision, "Share of ore in what is kept"),
+        ):
             plot.step(ranking.thresholds[every], values[every], where="post", label=label)
         plot.axvline(threshold, color="grey", linestyle="--", linewidth=0.8, label="Threshold")
         plot.set(xlabel="Information value", ylabel="Share", ylim=(0, 1.02))
         plot.legend()
     report.section(
         "Weights",
-        "Each is the base-10 logarithm of a marker's share of the ore over its share of the ground: "
-        "0.3 means twice the usual chance of ore. With known samples, a cell is a sample.",
+        "Each is the base-10 logarithm of a marker's share of the ore over its share of the "
+        "ground: 0.3 means twice the usual chance of ore. With known samples, a cell is a sample.",
     )
     report.table(table.rename(columns=lambda name: name.replace("_", " ").capitalize()))

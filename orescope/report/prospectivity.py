@@ -23,23 +23,50 @@ def what_was_kept(study: Study) -> str:
 def training_sections(report: Report, study: Study) -> None:
     report.section(
         "Figures that are not blind",
-        "These use evidence made from every hole, the tested ones too. They show that the model fits "
-        "what is known, and allow comparison with papers. They do not say how new holes will fare.",
+        "These use evidence made from every hole, the tested ones too. They show that the model "
+        "fits what is known, and allow comparison with papers. They do not say how new holes "
+        "will fare.",
     )
-    tests = {"Fit to known ore": study.known_fit, "Random 70/30 split of a 1:1 draw": study.random_split}
-    report.table([{"Test": name, "AUC": each.auc, "Precision": each.precision, "Recall": each.recall} for name, each in tests.items()])
+    tests = {
+        "Fit to known ore": study.known_fit,
+        "Random 70/30 split of a 1:1 draw": study.random_split,
+    }
+    report.table(
+        [
+            {"Test": name, "AUC": each.auc, "Precision": each.precision, "Recall": each.recall}
+            for name, each in tests.items()
+        ]
+    )
 
-    report.section("The swarm", "Each fold has a swarm of its own, which sees only that fold's training ground.")
-    named = {f"Fold {number}": fit for number, fit in enumerate(study.folds, 1)} | {"Final": study.final}
+    report.section(
+        "The swarm",
+        "Each fold has a swarm of its own, which sees only that fold's training ground.",
+    )
+    named = {f"Fold {number}": fit for number, fit in enumerate(study.folds, 1)} | {
+        "Final": study.final
+    }
     report.table([{"Model": name} | _choice(fit) for name, fit in named.items()])
     if flight := study.final.flight:
         costs = np.array([[run.cost for run in iteration] for iteration in flight.trials])
         iterations, best = np.arange(1, len(costs) + 1), flight.best
-        with report.figure("The final model's swarm, and the training that it chose.", 2) as (swarm, loss):
+        with report.figure("The final model's swarm, and the training that it chose.", 2) as (
+            swarm,
+            loss,
+        ):
             swarm.plot(iterations, costs, "o", color="C0", alpha=0.45)
-            swarm.plot(iterations, np.minimum.accumulate(costs.min(axis=1)), color="C1", label="Best so far")
+            swarm.plot(
+                iterations,
+                np.minimum.accumulate(costs.min(axis=1)),
+                color="C1",
+                label="Best so far",
+            )
             cost = "Error rate" if study.final.model.method == "paper" else "Log loss"
-            swarm.set(title="Particles", xlabel="Iteration", ylabel=f"{cost} on checking rows", xticks=iterations)
+            swarm.set(
+                title="Particles",
+                xlabel="Iteration",
+                ylabel=f"{cost} on checking rows",
+                xticks=iterations,
+            )
             swarm.legend()
             epochs = np.arange(1, len(best.training_loss) + 1)
             loss.plot(epochs, best.training_loss, ".-", label="Training rows")
@@ -51,7 +78,9 @@ def training_sections(report: Report, study: Study) -> None:
 
 
 def _choice(fit: Fit) -> dict[str, Any]:
-    row: dict[str, Any] = {name.replace("_", " ").capitalize(): value for name, value in fit.model.settings.items()}
+    row: dict[str, Any] = {
+        name.replace("_", " ").capitalize(): value for name, value in fit.model.settings.items()
+    }
     if fit.model.method == "pso_cnn":
         gain = "too little ore to tell" if fit.gain is None else f"{fit.gain:+.3f}"
         row |= {"AUC gained in training": gain, "Networks kept": bool(fit.model.members)}

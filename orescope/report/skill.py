@@ -30,48 +30,67 @@ def skill_verdict(skill: Skill, split: Split, leaky: list[str]) -> str:
 
 def leak_caution(leaky: list[str]) -> str:
     return (
-        f"The score is not blind: {some(leaky)} cannot be estimated again without the held-out ground, and may "
-        "have been made from it. Use rasters as Krige wrote them; or, if a layer owes nothing to the "
-        "holes, as with geophysics, declare it independent."
+        f"The score is not blind: {some(leaky)} cannot be estimated again without the held-out "
+        "ground, and may have been made from it. Use rasters as Krige wrote them; or, if a layer "
+        "owes nothing to the holes, as with geophysics, declare it independent."
     )
 
 
 def describe_split(split: Split, unit: str) -> str:
-    groups = "holes" if split.unit == "holes" else f"columns of ground, {split.width:g} {unit} wide and buffered,"
+    groups = (
+        "holes"
+        if split.unit == "holes"
+        else f"columns of ground, {split.width:g} {unit} wide and buffered,"
+    )
     return f"{len(np.unique(split.groups)):,} {groups} in {split.count} folds"
 
 
 def skill_sections(report: Report, skill: Skill, split: Split, unit: str) -> None:
     report.section(
         "On held-out ground",
-        f"{describe_split(split, unit)}. Each fold is scored by a model that never saw it, from evidence "
-        "kriged again without it. AUC is the chance that ore outscores barren ground of the same "
-        "fold. Precision and recall are at thresholds chosen in training.",
+        f"{describe_split(split, unit)}. Each fold is scored by a model that never saw it, from "
+        "evidence kriged again without it. AUC is the chance that ore outscores barren ground of "
+        "the same fold. Precision and recall are at thresholds chosen in training.",
     )
     report.table([_figures(skill, name) for name in skill.scores])
     bands = skill.by_distance()
-    with report.figure("Left and middle: all folds together. Right: skill by distance from data.", 3, height=3.1) as (roc, precise, far):
+    with report.figure(
+        "Left and middle: all folds together. Right: skill by distance from data.", 3, height=3.1
+    ) as (roc, precise, far):
         for index, name in enumerate(skill.scores):
             ranking, style = skill.ranking(name), {"linestyle": ["-", "--", ":"][index % 3]}
             shown = np.unique(np.linspace(0, len(ranking.hits) - 1, 400).astype(int))
-            roc.plot(ranking.misses[shown] / ranking.misses[-1], ranking.hits[shown] / ranking.hits[-1], label=name, **style)
+            roc.plot(
+                ranking.misses[shown] / ranking.misses[-1],
+                ranking.hits[shown] / ranking.hits[-1],
+                label=name,
+                **style,
+            )
             precise.plot(ranking.recall[shown[1:] - 1], ranking.precision[shown[1:] - 1], **style)
             far.plot(np.array([band["auc"][name] for band in bands], float), marker="o", **style)
         roc.plot([0, 1], [0, 1], color="grey", linewidth=0.6)
         roc.set(title="ROC", xlabel="Share of barren ground flagged", ylabel="Share of ore found")
         roc.legend(loc="lower right")
-        precise.set(title="Precision and recall", xlabel="Recall", ylabel="Precision", ylim=(0, 1.02))
+        precise.set(
+            title="Precision and recall", xlabel="Recall", ylabel="Precision", ylim=(0, 1.02)
+        )
         far.axhline(0.5, color="grey", linewidth=0.6)
-        far.set_xticks(range(len(bands)), [f"{band['from']:g}–{band['to']:g}" for band in bands], fontsize=7)
+        far.set_xticks(
+            range(len(bands)), [f"{band['from']:g}–{band['to']:g}" for band in bands], fontsize=7
+        )
         far.set(title="AUC by distance", xlabel=f"Distance from data, {unit}", ylim=(None, 1.01))
     report.section(
         "By distance from data",
-        "Most held-out ground lies close to other data, so the headline figure describes infill. For "
-        "a step-out, read the band of its distance. A dash means too little ground to tell.",
+        "Most held-out ground lies close to other data, so the headline figure describes infill. "
+        "For a step-out, read the band of its distance. A dash means too little ground to tell.",
     )
     report.table(
         [
-            {f"Distance, {unit}": f"{band['from']:g} to {band['to']:g}", "Rows": band["rows"], "Ore": band["positives"]}
+            {
+                f"Distance, {unit}": f"{band['from']:g} to {band['to']:g}",
+                "Rows": band["rows"],
+                "Ore": band["positives"],
+            }
             | {name: np.nan if auc is None else auc for name, auc in band["auc"].items()}
             for band in bands
         ]

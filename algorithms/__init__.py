@@ -1,0 +1,1 @@
+"""The toolbox: each algorithm declares its parameters, outputs and help."""

@@ -1,0 +1,170 @@
+"""One algorithm class for every job: parameters are converted by their type."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import tempfile
+from pathlib import Path
+from typing import Any, ClassVar
+
+from qgis.core import (
+    NULL,
+    QgsCoordinateReferenceSystem,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingOutputDefinition,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterNumber,
+    QgsProcessingUtils,
+    QgsProperty,
+)
+from qgis.PyQt.QtGui import QIcon
+
+from ..bridge import engine, loading, styles
+from ..bridge.inputs import Inputs, bare_table, wkt
+from ..bridge.outputs import Outputs
+
+Values = dict[str, Any]
+
+
+class Algorithm(QgsProcessingAlgorithm):
+    """The class's name in lower case is the id and the engine's job, and its docstring is the help.
+
+    Each parameter, in lower case, is an argument of the job.
+    """
+
+    title: ClassVar[str]
+    section: ClassVar[str]
+
+    def declare(self) -> list[QgsProcessingParameterDefinition | QgsProcessingOutputDefinition]:
+        raise NotImplementedError
+
+    def name(self) -> str:
+        return type(self).__name__.lower()
+
+    def displayName(self) -> str:
+        return self.title
+
+    def group(self) -> str:
+        return self.section
+
+    def groupId(self) -> str:
+        return self.section.lower().replace(" ", "")
+
+    def icon(self) -> QIcon:
+        return self.provider().icon() if self.provider() else QIcon()
+
+    def shortHelpString(self) -> str:
+        paragraphs = inspect.cleandoc(type(self).__doc__ or "").split("\n\n")
+        return "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
+
+    def createInstance(self) -> Algorithm:
+        return type(self)()
+
+    def initAlgorithm(self, configuration: Values | None = None) -> None:
+        for each in self.declare():
+            (self.addOutput if isinstance(each, QgsProcessingOutputDefinition) else self.addParameter)(each)
+
+    def checkParameterValues(self, parameters: Values, context: QgsProcessingContext) -> tuple[bool, str]:
+        for definition in self.parameterDefinitions():
+            name, value = definition.name(), parameters.get(definition.name())
+            if definition.type() == "source" and bare_table(value, context):
+                continue
+            if not definition.checkValueIsAcceptable(value, context):
+                return False, f"{definition.description()} ({name}) {_remedy(definition, value)}"
+        return True, ""
+
+    def processAlgorithm(self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
+        # Models and scripts may skip this, and QGIS then reads a bad value as the default.
+        is_valid, fault = self.checkParameterValues(parameters, context)
+        if not is_valid:
+            raise QgsProcessingException(fault)
+        with tempfile.TemporaryDirectory(dir=QgsProcessingUtils.tempFolder()) as scratch:
+            inputs = Inputs(context, feedback, Path(scratch))
+            arguments = {
+                each.name().lower(): self._argument(each, parameters, inputs)
+                for each in self.parameterDefinitions()
+                if not each.isDestination() and not _is_blank(parameters.get(each.name()))
+            }
+            with Outputs(inputs.files) as outputs:
+                asked = {}
+                for each in self.destinationParameterDefinitions():
+                    asked[each.name()], kind = self._destination(each, parameters, context)
+                    if destination := asked[each.name()]:
+                        if destination.startswith("memory:"):
+                            destination = each.generateTemporaryDestination(context)
+                        arguments[each.name().lower()] = outputs.stage(each.name(), kind, destination)
+                given = {name: value for name, value in arguments.items() if value is not None}
+                result = engine.run_job(self.name(), given, feedback)
+                outputs.commit()
+
+        values = {name: _located(value, outputs) for name, value in result["values"].items()}
+        for name, output in outputs.named.items():
+            values[name] = output.uri
+            loading.requeue(context, asked[name], values[name])
+        for order, shown in enumerate(reversed(result["layers"])):
+            uri = outputs.final(shown["path"])
+            styles.save_style(uri, shown)
+            in_folder = uri not in (output.uri for output in outputs.named.values())
+            loading.dress(context, uri, shown["title"], in_folder and shown["load"], order)
+        return values
+
+    def _argument(self, definition: Any, parameters: Values, inputs: Inputs) -> Any:
+        kind, context, value = definition.type(), inputs.context, parameters[definition.name()]
+        asked = parameters, definition.name(), context
+        if kind == "source":
+            return inputs.table(definition, self.parameterAsString(*asked) if isinstance(value, QgsProperty) else value)
+        if kind == "raster":
+            return inputs.raster(self.parameterAsRasterLayer(*asked))
+        if kind == "multilayer":
+            return [inputs.raster(layer) for layer in self.parameterAsLayerList(*asked)]
+        if kind == "file":
+            return inputs.file(self.parameterAsFile(*asked))
+        if kind == "field" and definition.allowMultiple():
+            return [name for name in self.parameterAsStrings(*asked) if name]
+        if kind == "number":
+            is_whole = definition.dataType() == QgsProcessingParameterNumber.Type.Integer
+            return (self.parameterAsInt if is_whole else self.parameterAsDouble)(*asked)
+        if kind == "boolean":
+            return self.parameterAsBoolean(*asked)
+        if kind == "crs":
+            crs = self.parameterAsCrs(*asked)
+            if not crs.isValid() and isinstance(value, str):
+                raise QgsProcessingException(f"'{value}' is no CRS that QGIS knows. Write it as EPSG:32633.")
+            return wkt(crs)
+        if kind == "extent":
+            source = self.parameterAsSource(parameters, "INPUT", context)
+            box = self.parameterAsExtent(*asked, source.sourceCrs() if source else QgsCoordinateReferenceSystem())
+            return None if box.isNull() else [box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()]
+        return self.parameterAsString(*asked)
+
+    def _destination(self, definition: Any, parameters: Values, context: QgsProcessingContext) -> tuple[str, str]:
+        """Ask only once: a temporary output gets a new path each time."""
+        kind = definition.type().removesuffix("Destination")
+        resolve = self.parameterAsOutputLayer if kind in ("vector", "raster") else self.parameterAsFileOutput
+        return resolve(parameters, definition.name(), context), kind
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, (str, list)) and not value) or (isinstance(value, type(NULL)) and value == NULL)
+
+
+def _remedy(definition: Any, value: Any) -> str:
+    if _is_blank(value):
+        return "is needed."
+    if definition.type() == "enum":
+        return f"cannot be '{value}'. Choose one of: {', '.join(definition.options())}."
+    if definition.type() == "number":
+        low, high = definition.minimum(), definition.maximum()
+        bounds = (f" from {low:g}" if low > -1e300 else "") + (f" up to {high:g}" if high < 1e300 else "")
+        return f"cannot be '{value}'. Give a number{bounds}."
+    return f"cannot use '{value}'. Check that it exists, and is of the kind asked for."
+
+
+def _located(value: Any, outputs: Outputs) -> Any:
+    if isinstance(value, list):
+        return [_located(each, outputs) for each in value]
+    return outputs.final(value) if isinstance(value, str) and os.path.isabs(value) else value

@@ -1,0 +1,112 @@
+"""Short ways to declare parameters. One without a default is optional unless it is `needed`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterFile,
+    QgsProcessingParameterFileDestination,
+    QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterRasterDestination,
+    QgsProcessingParameterRasterLayer,
+    QgsProcessingParameterString,
+    QgsProcessingParameterVectorDestination,
+)
+
+Parameter = QgsProcessingParameterDefinition
+
+TABLE = Qgis.ProcessingSourceType.Vector
+POINTS = Qgis.ProcessingSourceType.VectorPoint
+LINES = Qgis.ProcessingSourceType.VectorLine
+POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
+MODEL_FILES = "Orescope models (*.orescope)"
+JSON_FILES = "JSON files (*.json)"
+ABOVE_ZERO = 1e-6
+
+
+def advanced(*parameters: Parameter) -> list[Parameter]:
+    for parameter in parameters:
+        parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
+    return list(parameters)
+
+
+def table(name: str, label: str, needed: bool = False, kind: Any = TABLE) -> Parameter:
+    return QgsProcessingParameterFeatureSource(name, label, [kind], optional=not needed)
+
+
+def field(name: str, label: str, parent: str, needed: bool = False, several: bool = False) -> Parameter:
+    return QgsProcessingParameterField(name, label, None, parent, allowMultiple=several, optional=not needed)
+
+
+def raster(name: str, label: str, needed: bool = False) -> Parameter:
+    return QgsProcessingParameterRasterLayer(name, label, optional=not needed)
+
+
+def rasters(name: str, label: str, needed: bool = False) -> Parameter:
+    return QgsProcessingParameterMultipleLayers(name, label, Qgis.ProcessingSourceType.Raster, optional=not needed)
+
+
+def file(name: str, label: str, files: str, needed: bool = False) -> Parameter:
+    return QgsProcessingParameterFile(name, label, optional=not needed, fileFilter=files)
+
+
+def number(
+    name: str, label: str, default: float | None = None, least: float | None = None, most: float | None = None, needed: bool = False
+) -> Parameter:
+    kind = Qgis.ProcessingNumberParameterType.Double
+    parameter = QgsProcessingParameterNumber(name, label, kind, default, default is None and not needed)
+    if least is not None:
+        parameter.setMinimum(least)
+    if most is not None:
+        parameter.setMaximum(most)
+    return parameter
+
+
+def count(name: str, label: str, default: int | None, least: int, most: int = 2**31 - 1) -> Parameter:
+    kind = Qgis.ProcessingNumberParameterType.Integer
+    return QgsProcessingParameterNumber(name, label, kind, default, default is None, least, most)
+
+
+def choice(name: str, label: str, *options: str) -> Parameter:
+    """The first option is the default."""
+    return QgsProcessingParameterEnum(name, label, options, False, options[0], usesStaticStrings=True)
+
+
+def flag(name: str, label: str, default: bool = False) -> Parameter:
+    return QgsProcessingParameterBoolean(name, label, default)
+
+
+def text(name: str, label: str, default: str | None = None) -> Parameter:
+    return QgsProcessingParameterString(name, label, default, optional=True)
+
+
+def vector_out(name: str, label: str, kind: Any, needed: bool = False) -> Parameter:
+    return QgsProcessingParameterVectorDestination(name, label, kind, optional=not needed)
+
+
+def raster_out(name: str, label: str, needed: bool = False) -> Parameter:
+    return QgsProcessingParameterRasterDestination(name, label, optional=not needed)
+
+
+def file_out(name: str, label: str, files: str, needed: bool = False) -> Parameter:
+    return QgsProcessingParameterFileDestination(name, label, files, optional=not needed)
+
+
+def report() -> Parameter:
+    return file_out("REPORT", "Report", "HTML files (*.html)")
+
+
+def seed() -> Parameter:
+    return count("SEED", "Random seed", 0, 0)
+
+
+def hole_field(parent: str) -> Parameter:
+    return field("HOLE_FIELD", "Hole id column, if it is not recognised", parent)

@@ -1,0 +1,174 @@
+"""From evidence and known ore to scores and targets."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import QgsProcessingOutputBoolean, QgsProcessingOutputNumber
+
+from .base import Algorithm
+from .parameters import (
+    ABOVE_ZERO, MODEL_FILES, POLYGONS, TABLE, Parameter, advanced, choice, count, field, file, file_out, flag, hole_field, number, raster, raster_out, rasters, report, seed, table, text, vector_out,
+)
+
+SECTION = "Prospectivity"
+
+
+def _evidence(needed: bool = True) -> Parameter:
+    return rasters("EVIDENCE", "Evidence, all on one grid", needed)
+
+
+def _names() -> Parameter:
+    return text("NAMES", "Names for the evidence, in order, with commas between")
+
+
+def _ore() -> list[Parameter]:
+    return [field("ORE_FIELD", "Grade field", "KNOWN"), number("CUTOFF", "Cut-off: ore has this grade or more")]
+
+
+def _known_ore() -> list[Parameter]:
+    return [
+        _evidence(),
+        table("KNOWN", "Composites, or points of known deposits"),
+        *_ore(),
+        raster("ORE", "Or a raster of known ore (1) and barren ground (0)"),
+    ]
+
+
+def _validation() -> list[Parameter]:
+    return advanced(
+        choice("VALIDATION", "Hold out", "auto", "holes", "blocks"),
+        number("FOLD_SIZE", "Width of a held-out block, m", least=ABOVE_ZERO),
+        flag("INDEPENDENT", "Evidence that Krige did not make owes nothing to these holes"),
+        _names(),
+        hole_field("KNOWN"),
+        seed(),
+    )
+
+
+def _scores() -> list[Any]:
+    return [
+        QgsProcessingOutputNumber("AUC", "AUC on held-out ground"),
+        QgsProcessingOutputBoolean("BLIND", "Whether the AUC is blind"),
+        QgsProcessingOutputNumber("THRESHOLD", "Threshold"),
+    ]
+
+
+class InformationValue(Algorithm):
+    """Scores each block by how strongly its markers go with known ore, and outlines a favourable
+    zone.
+
+    A marker's weight is log10 of its share of the ore over its share of the ground. Markers are
+    classes of each evidence layer, or your own, such as: Cu_pct &gt; 0.2; 20 &lt;= Mo_ppm &lt; 80;
+    alteration = potassic. The threshold lies where the share of ore kept meets the share of ore in
+    what is kept.
+
+    The AUC comes from held-out holes or blocks of ground. Layers that say the same thing count
+    twice, so the score ranks ground but is not a probability.
+    """
+
+    title, section = "Information value", SECTION
+
+    def declare(self) -> list[Any]:
+        return [
+            *_known_ore(),
+            text("MARKERS", "Markers, with semicolons between (automatic, if empty)"),
+            *advanced(
+                count("CLASSES", "Automatic classes for each layer", None, 2, 100),
+                number("THRESHOLD", "Threshold of the favourable zone"),
+            ),
+            *_validation(),
+            raster_out("OUTPUT", "Information value"),
+            raster_out("ZONE", "Favourable zone"),
+            vector_out("WEIGHTS", "Information value weights", TABLE),
+            report(),
+            *_scores(),
+        ]
+
+
+class TrainProspectivity(Algorithm):
+    """Learns the chance of ore in each block, and tests that on holes that it has not seen.
+
+    Give rasters from Krige, and composites with a grade and a cut-off, or a raster of known ore.
+    The pso_cnn method starts from the kriged grade; a network, tuned by a particle swarm, corrects
+    it from the surroundings, and is kept only if it clearly helps. The paper method is the network
+    of Luo and others, as published.
+
+    Each fold kriges the evidence again without its held-out holes. The report sets the result
+    beside kriging alone and information value. Other 3D evidence may hold what those holes know, so
+    the score is then called not blind.
+
+    Skill falls with distance from holes: read the report's table before a step-out. The score
+    cannot find ore of a kind that the holes never met.
+    """
+
+    title, section = "Train prospectivity", SECTION
+
+    def declare(self) -> list[Any]:
+        return [
+            *_known_ore(),
+            choice("METHOD", "Method", "pso_cnn", "paper"),
+            *_validation(),
+            raster_out("OUTPUT", "Prospectivity"),
+            file_out("MODEL", "Model", MODEL_FILES),
+            report(),
+            *_scores(),
+            QgsProcessingOutputNumber("BASELINE_AUC", "AUC of kriging, or the best layer, alone"),
+            QgsProcessingOutputNumber("INFORMATION_VALUE_AUC", "AUC of information value"),
+            QgsProcessingOutputNumber("RANDOM_SPLIT_AUC", "AUC on a random split (not blind)"),
+            QgsProcessingOutputNumber("CAPTURE_10", "Share of held-out ore in the best tenth"),
+        ]
+
+
+class ApplyProspectivity(Algorithm):
+    """Scores evidence with a saved model: after new holes, or on other ground.
+
+    Layers are matched to the model by name, in any order, and must be in the units that it was
+    trained on. A block with missing evidence gets no score.
+
+    The model's skill was measured where it was trained. On another deposit it may be far lower.
+    """
+
+    title, section = "Apply prospectivity", SECTION
+
+    def declare(self) -> list[Any]:
+        return [
+            file("MODEL", "Model", MODEL_FILES, needed=True),
+            _evidence(),
+            *advanced(_names()),
+            raster_out("OUTPUT", "Prospectivity", needed=True),
+        ]
+
+
+class Targets(Algorithm):
+    """Finds connected bodies of high score, and ranks them by size and strength.
+
+    Each is an outline in plan with its volume, depth range and distance to the nearest hole, in
+    metres. Its status is known ore, extension (some ore, but mostly undrilled), drilled (tested,
+    with no ore) or new. Its skill is the blind AUC at its own distance from holes.
+
+    By default the best 5% of blocks count, so even barren ground has targets: check their scores.
+    Where the skill is empty, nothing that far from holes was ever tested.
+    """
+
+    title, section = "Targets", SECTION
+
+    def declare(self) -> list[Any]:
+        return [
+            raster("INPUT", "Score", needed=True),
+            table("KNOWN", "Composites, or points of known deposits"),
+            number("SHARE", "Best share of the scored blocks, %", 5.0, 0.001, 50),
+            *advanced(
+                number("THRESHOLD", "Least score, in place of the share"),
+                count("MIN_BLOCKS", "Fewest blocks in a target", 8, 1),
+                count("MAX_TARGETS", "Most targets", 100, 1, 10_000),
+                file("MODEL", "Model, if the score does not carry its skill", MODEL_FILES),
+                _evidence(needed=False),
+                _names(),
+                *_ore(),
+                hole_field("KNOWN"),
+            ),
+            vector_out("OUTPUT", "Targets", POLYGONS, needed=True),
+            report(),
+            QgsProcessingOutputNumber("COUNT", "Number of targets"),
+        ]

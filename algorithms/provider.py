@@ -1,0 +1,53 @@
+"""The Orescope group of the Processing toolbox."""
+
+from __future__ import annotations
+
+from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from ..bridge.process import PLUGIN
+from . import drillholes, estimation, prospectivity, setup  # noqa: F401 (they define the algorithms)
+from .base import Algorithm
+
+RESOURCES = PLUGIN / "resources"
+
+
+class ReadyModel(QgsProcessingModelAlgorithm):
+    """A model from `resources/`, whose id is its file's name."""
+
+    def __init__(self, stem: str) -> None:
+        super().__init__()
+        self.stem = stem
+        self.fromFile(str(RESOURCES / f"{stem}.model3"))
+
+    def name(self) -> str:
+        return self.stem
+
+    def createInstance(self) -> ReadyModel:
+        return ReadyModel(self.stem)
+
+
+class Provider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "orescope"
+
+    def name(self) -> str:
+        return "Orescope"
+
+    def icon(self) -> QIcon:
+        return QIcon(str(RESOURCES / "icon.svg"))
+
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return ["tif", "tiff"]
+
+    def defaultVectorFileExtension(self, hasGeometry: bool = True) -> str:
+        return "gpkg"
+
+    def supportsNonFileBasedOutput(self) -> bool:
+        return False
+
+    def loadAlgorithms(self) -> None:
+        for algorithm in Algorithm.__subclasses__():
+            self.addAlgorithm(algorithm())
+        for model in sorted(RESOURCES.glob("*.model3")):
+            self.addAlgorithm(ReadyModel(model.stem))

@@ -1,0 +1,68 @@
+"""Getting started."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingOutputFolder,
+    QgsProcessingOutputVectorLayer,
+    QgsProcessingParameterFolderDestination,
+)
+
+from ..bridge import engine
+from ..bridge.install import install
+from .base import Algorithm, Values
+from .parameters import advanced, count, file, flag, number, seed
+
+SECTION = "Getting started"
+
+
+class SetUpEngine(Algorithm):
+    """Installs the libraries that Orescope computes with, apart from QGIS's own, and checks them on
+    a small example. Run it once. If an engine is already there, it is only checked.
+
+    It needs the internet and Python 3.11 or later. The download is about 400 MB, and about 3 GB on
+    Linux, where PyTorch includes its GPU libraries.
+    """
+
+    title, section = "Set up the engine", SECTION
+
+    def declare(self) -> list[Any]:
+        return [
+            flag("REINSTALL", "Install again, even if an engine is there"),
+            *advanced(file("PYTHON", "Python to install with", "All files (*)")),
+            QgsProcessingOutputFolder("ENVIRONMENT", "The engine's environment"),
+        ]
+
+    def processAlgorithm(self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
+        if engine.find_python() and not self.parameterAsBoolean(parameters, "REINSTALL", context):
+            return engine.run_job(self.name(), {}, feedback)["values"]
+        return install(self.parameterAsString(parameters, "PYTHON", context), feedback)["values"]
+
+
+class ExampleData(Algorithm):
+    """Makes up a porphyry copper deposit and drills it, to try the tools on.
+
+    The folder gets collars, surveys, assays of six elements, and logged lithology and alteration.
+    Most holes test a main body. A few end in the halo above a deep body, without reaching it.
+
+    It also gets the answer, which no real project has: the true bodies' outlines and a block
+    raster of true ore (0.3% Cu or more).
+    """
+
+    title, section = "Example data", SECTION
+
+    def declare(self) -> list[Any]:
+        return [
+            count("HOLES", "Holes", 34, 8, 100_000),
+            *advanced(
+                number("SAMPLE_LENGTH", "Sample length, m", 2.0, 0.1, 50),
+                number("SCALE", "Size of the deposit, against the usual", 1.0, 0.2, 20),
+                seed(),
+            ),
+            QgsProcessingParameterFolderDestination("OUTPUT", "Folder"),
+            *(QgsProcessingOutputVectorLayer(name.upper(), name) for name in ("Collars", "Surveys", "Assays", "Geology")),
+        ]

@@ -1,0 +1,145 @@
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from ..evidence.layers import Layer, common_grid
+from ..feedback import InputError, log, stage, steps
+from ..geostats.ground import surface_collars
+from ..grid import Grid, metres_per_unit
+from ..io.models import read_model
+from ..io.outlines import footprint
+from ..io.rasters import Raster, RasterInput
+from ..io.tables import TableInput, write_layer
+from ..prospectivity.bodies import Body, bodies_above, threshold_for
+from ..prospectivity.targets import Drilling, describe, skill_at
+from ..report.page import Report
+from ..report.targets import STATUS_COLOURS, targets_sections, targets_verdict
+from .evidence import as_layer, cutoff_for, points_on, read_layers
+from .results import Result, Shown
+
+
+def run(
+    input: RasterInput,
+    output: Path,
+    known: TableInput | None = None,
+    model: Path | None = None,
+    evidence: list[RasterInput] | None = None,
+    share: float = 5.0,
+    threshold: float | None = None,
+    min_blocks: int = 8,
+    max_targets: int = 100,
+    ore_field: str | None = None,
+    cutoff: float | None = None,
+    names: str | None = None,
+    hole_field: str | None = None,
+    report: Path | None = None,
+) -> Result:
+    source = Raster(input)
+    score, grid = as_layer(source, source.name, with_recipe=False), source.grid
+    metres = metres_per_unit(grid.crs, source.label)
+    layers = read_layers(evidence, names, recipes=not known) if evidence else []
+    common_grid([score, *layers])
+    tested = (
+        read_model(model, "prospectivity")[0]["validation"]
+        if model
+        else json.loads(source.tags.get("VALIDATION", "{}"))
+    )
+    drilling = _drilling(grid, known, hole_field, layers, ore_field, cutoff, tested)
+
+    with stage(0, 0.5):
+        threshold = threshold_for(score, share / 100) if threshold is None else threshold
+        bodies, small = bodies_above(score, threshold, min_blocks)
+    left_out = (
+        f"Left out: {small:,} bodies under {min_blocks} blocks, and {len(bodies[max_targets:]):,} "
+        f"past rank {max_targets}."
+    )
+    bodies = bodies[:max_targets]
+    with stage(0.5, 0.9):
+        described = [describe(body, grid, metres, drilling) for body in steps(bodies)]
+    table = pd.DataFrame(described, columns=None if bodies else ["status", "hole_distance"])
+    table.insert(0, "rank", np.arange(1, len(table) + 1))
+    skills = [skill_at(distance, tested.get("by_metres", [])) for distance in table["hole_distance"]]
+    table = table.join(pd.DataFrame(skills, columns=["skill", "skill_note"]))
+    if not tested.get("scores", {}).get("BLIND", True):
+        table = table.rename(columns={"skill": "skill_not_blind"})
+    for layer in layers:
+        if bodies and not layer.classes:
+            table[f"mean_{layer.name}"] = _means(layer, bodies)
+    outlines = np.array([footprint(grid, body.cells) for body in bodies], object)
+    write_layer(output, table, outlines, "MultiPolygon", grid.crs)
+
+    verdict = targets_verdict(table, threshold)
+    (log.info if bodies else log.warning)("%s %s", verdict, left_out)
+    if report:
+        settings = {"Score": source.label, "Grid": grid.describe(), "Threshold": threshold}
+        if drilling:
+            settings["A hole tests the ground within, m"] = drilling.reach * metres
+        page = Report("Targets", verdict, settings)
+        page.text(tested.get("verdict", "The score comes with no test of its skill."))
+        if bodies:
+            targets_sections(page, table, shapely.get_parts(outlines, return_index=True), drilling)
+        page.text(left_out)
+        page.save(report)
+    return Result(
+        [Shown(output, "Targets", "targets", {"colours": STATUS_COLOURS})], {"COUNT": len(table)}
+    )
+
+
+def _drilling(
+    grid: Grid,
+    known: TableInput | None,
+    hole_field: str | None,
+    layers: list[Layer],
+    ore_field: str | None,
+    cutoff: float | None,
+    tested: dict[str, Any],
+) -> Drilling | None:
+    """From the known points, or else the samples in the evidence. Ore is as the model had it."""
+    field, cutoff = (
+        ore_field or tested.get("ore_field"),
+        tested.get("cutoff") if cutoff is None else cutoff,
+    )
+    if not known:
+        kriged = sorted(
+            (layer for layer in layers if layer.recipe), key=lambda layer: layer.name != field
+        )
+        if not (kriged and kriged[0].recipe):
+            log.warning("With no known holes, targets have no depth, distance or status.")
+            return None
+        samples = kriged[0].recipe.samples
+        ore = samples.values >= cutoff if kriged[0].name == field and cutoff is not None else None
+        return Drilling(grid, samples, ore, surface_collars(samples) if grid.is_3d else None)
+
+    points = points_on(grid, known, hole_field)
+    table, samples = points.table, points.located()
+    if (
+        table.geometry is not None
+        and shapely.get_dimensions(table.geometry).max() > 0
+        and points.depths() is None
+    ):
+        raise InputError(
+            f"'{table.name}' has whole lines, but samples are needed. Use the composites."
+        )
+    ore = None
+    if field and (ore_field or field in table.columns):
+        values = points.values(field)[points.placed]
+        ore = values >= cutoff_for(values, field, cutoff)
+    elif samples.holes is None:
+        ore = np.ones(len(samples), bool)  # bare points are deposits
+    else:
+        log.warning(
+            "With no ore field and cut-off, known ore cannot be told from other drilled ground."
+        )
+    return Drilling(
+        grid, samples, ore, surface_collars(samples, points.depths()) if grid.is_3d else None
+    )
+
+
+def _means(layer: Layer, bodies: list[Body]) -> np.ndarray:
+    values = layer.at(np.concatenate([body.cells for body in bodies]))
+    owner = np.repeat(np.arange(len(bodies)), [len(body.cells) for body in bodies])
+    return pd.Series(values, dtype=float).groupby(owner).mean().to_numpy()
