@@ -66,9 +66,15 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def initAlgorithm(self, configuration: Values | None = None) -> None:
         for each in self.declare():
-            (self.addOutput if isinstance(each, QgsProcessingOutputDefinition) else self.addParameter)(each)
+            (
+                self.addOutput
+                if isinstance(each, QgsProcessingOutputDefinition)
+                else self.addParameter
+            )(each)
 
-    def checkParameterValues(self, parameters: Values, context: QgsProcessingContext) -> tuple[bool, str]:
+    def checkParameterValues(
+        self, parameters: Values, context: QgsProcessingContext
+    ) -> tuple[bool, str]:
         for definition in self.parameterDefinitions():
             name, value = definition.name(), parameters.get(definition.name())
             if definition.type() == "source" and bare_table(value, context):
@@ -77,7 +83,9 @@ class Algorithm(QgsProcessingAlgorithm):
                 return False, f"{definition.description()} ({name}) {_remedy(definition, value)}"
         return True, ""
 
-    def processAlgorithm(self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
+    def processAlgorithm(
+        self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> Values:
         # Models and scripts may skip this, and QGIS then reads a bad value as the default.
         is_valid, fault = self.checkParameterValues(parameters, context)
         if not is_valid:
@@ -96,7 +104,9 @@ class Algorithm(QgsProcessingAlgorithm):
                     if destination := asked[each.name()]:
                         if destination.startswith("memory:"):
                             destination = each.generateTemporaryDestination(context)
-                        arguments[each.name().lower()] = outputs.stage(each.name(), kind, destination)
+                        arguments[each.name().lower()] = outputs.stage(
+                            each.name(), kind, destination
+                        )
                 given = {name: value for name, value in arguments.items() if value is not None}
                 result = engine.run_job(self.name(), given, feedback)
                 outputs.commit()
@@ -116,7 +126,10 @@ class Algorithm(QgsProcessingAlgorithm):
         kind, context, value = definition.type(), inputs.context, parameters[definition.name()]
         asked = parameters, definition.name(), context
         if kind == "source":
-            return inputs.table(definition, self.parameterAsString(*asked) if isinstance(value, QgsProperty) else value)
+            return inputs.table(
+                definition,
+                self.parameterAsString(*asked) if isinstance(value, QgsProperty) else value,
+            )
         if kind == "raster":
             return inputs.raster(self.parameterAsRasterLayer(*asked))
         if kind == "multilayer":
@@ -133,23 +146,41 @@ class Algorithm(QgsProcessingAlgorithm):
         if kind == "crs":
             crs = self.parameterAsCrs(*asked)
             if not crs.isValid() and isinstance(value, str):
-                raise QgsProcessingException(f"'{value}' is no CRS that QGIS knows. Write it as EPSG:32633.")
+                raise QgsProcessingException(
+                    f"'{value}' is no CRS that QGIS knows. Write it as EPSG:32633."
+                )
             return wkt(crs)
         if kind == "extent":
             source = self.parameterAsSource(parameters, "INPUT", context)
-            box = self.parameterAsExtent(*asked, source.sourceCrs() if source else QgsCoordinateReferenceSystem())
-            return None if box.isNull() else [box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()]
+            box = self.parameterAsExtent(
+                *asked, source.sourceCrs() if source else QgsCoordinateReferenceSystem()
+            )
+            return (
+                None
+                if box.isNull()
+                else [box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()]
+            )
         return self.parameterAsString(*asked)
 
-    def _destination(self, definition: Any, parameters: Values, context: QgsProcessingContext) -> tuple[str, str]:
+    def _destination(
+        self, definition: Any, parameters: Values, context: QgsProcessingContext
+    ) -> tuple[str, str]:
         """Ask only once: a temporary output gets a new path each time."""
         kind = definition.type().removesuffix("Destination")
-        resolve = self.parameterAsOutputLayer if kind in ("vector", "raster") else self.parameterAsFileOutput
+        resolve = (
+            self.parameterAsOutputLayer
+            if kind in ("vector", "raster")
+            else self.parameterAsFileOutput
+        )
         return resolve(parameters, definition.name(), context), kind
 
 
 def _is_blank(value: Any) -> bool:
-    return value is None or (isinstance(value, (str, list)) and not value) or (isinstance(value, type(NULL)) and value == NULL)
+    return (
+        value is None
+        or (isinstance(value, (str, list)) and not value)
+        or (isinstance(value, type(NULL)) and value == NULL)
+    )
 
 
 def _remedy(definition: Any, value: Any) -> str:
@@ -159,7 +190,9 @@ def _remedy(definition: Any, value: Any) -> str:
         return f"cannot be '{value}'. Choose one of: {', '.join(definition.options())}."
     if definition.type() == "number":
         low, high = definition.minimum(), definition.maximum()
-        bounds = (f" from {low:g}" if low > -1e300 else "") + (f" up to {high:g}" if high < 1e300 else "")
+        bounds = (f" from {low:g}" if low > -1e300 else "") + (
+            f" up to {high:g}" if high < 1e300 else ""
+        )
         return f"cannot be '{value}'. Give a number{bounds}."
     return f"cannot use '{value}'. Check that it exists, and is of the kind asked for."
 

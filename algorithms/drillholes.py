@@ -7,7 +7,19 @@ from typing import Any
 from qgis.core import QgsProcessingParameterCrs
 
 from .base import Algorithm
-from .parameters import ABOVE_ZERO, LINES, POINTS, advanced, choice, field, number, report, table, text, vector_out
+from .parameters import (
+    ABOVE_ZERO,
+    LINES,
+    POINTS,
+    advanced,
+    choice,
+    field,
+    number,
+    report,
+    table,
+    text,
+    vector_out,
+)
 
 SECTION = "Drillholes"
 
@@ -34,15 +46,48 @@ class Desurvey(Algorithm):
             table("COLLARS", "Collars", needed=True),
             table("SURVEYS", "Surveys"),
             table("INTERVALS", "Assays or logged intervals", needed=True),
-            QgsProcessingParameterCrs("CRS", "CRS, unless the collars have one or use a mine grid", optional=True),
+            QgsProcessingParameterCrs(
+                "CRS", "CRS, unless the collars have one or use a mine grid", optional=True
+            ),
             *advanced(
-                choice("DIP_CONVENTION", "Dip convention", "auto", "negative_down", "positive_down", "from_vertical"),
-                number("AZIMUTH_CORRECTION", "Degrees to add to azimuths, to reach grid north", 0.0, -360, 360),
+                choice(
+                    "DIP_CONVENTION",
+                    "Dip convention",
+                    "auto",
+                    "negative_down",
+                    "positive_down",
+                    "from_vertical",
+                ),
+                number(
+                    "AZIMUTH_CORRECTION",
+                    "Degrees to add to azimuths, to reach grid north",
+                    0.0,
+                    -360,
+                    360,
+                ),
                 choice("DEPTH_UNIT", "Unit of depths", "auto", "metres", "feet"),
                 choice("GRID_UNIT", "Unit of a mine grid with no CRS", "auto", "metres", "feet"),
-                choice("BELOW_DETECTION", "Values below detection count as", "half", "limit", "zero", "missing"),
-                choice("NEGATIVES", "Negative values mean", "auto", "detection_limit", "missing", "keep"),
-                text("MISSING_CODES", "Codes for a missing value", "-99 -999 -9999 -99999 -999.25 -99.99 -999.99"),
+                choice(
+                    "BELOW_DETECTION",
+                    "Values below detection count as",
+                    "half",
+                    "limit",
+                    "zero",
+                    "missing",
+                ),
+                choice(
+                    "NEGATIVES",
+                    "Negative values mean",
+                    "auto",
+                    "detection_limit",
+                    "missing",
+                    "keep",
+                ),
+                text(
+                    "MISSING_CODES",
+                    "Codes for a missing value",
+                    "-99 -999 -9999 -99999 -999.25 -99.99 -999.99",
+                ),
                 field("COLLAR_HOLE_FIELD", "Collars: hole id", "COLLARS"),
                 field("X_FIELD", "Collars: easting", "COLLARS"),
                 field("Y_FIELD", "Collars: northing", "COLLARS"),

@@ -13,7 +13,23 @@ from qgis.core import (
 
 from .base import Algorithm
 from .parameters import (
-    ABOVE_ZERO, JSON_FILES, TABLE, Parameter, advanced, choice, count, field, file, file_out, flag, hole_field, number, raster, report, table, vector_out,
+    ABOVE_ZERO,
+    JSON_FILES,
+    TABLE,
+    Parameter,
+    advanced,
+    choice,
+    count,
+    field,
+    file,
+    file_out,
+    flag,
+    hole_field,
+    number,
+    raster,
+    report,
+    table,
+    vector_out,
 )
 
 SECTION = "Estimation"
@@ -76,17 +92,25 @@ class Krige(Algorithm):
         return [
             table("INPUT", "Composites or samples", needed=True),
             field("FIELDS", "Fields", "INPUT", needed=True, several=True),
-            number("BLOCK_SIZE", "Block size, in map units (from the hole spacing, if not set)", least=ABOVE_ZERO),
+            number(
+                "BLOCK_SIZE",
+                "Block size, in map units (from the hole spacing, if not set)",
+                least=ABOVE_ZERO,
+            ),
             file("VARIOGRAM", "Variogram (fitted, if not set)", JSON_FILES),
             *advanced(
-                number("BLOCK_HEIGHT", "Block height (the block size, if not set)", least=ABOVE_ZERO),
+                number(
+                    "BLOCK_HEIGHT", "Block height (the block size, if not set)", least=ABOVE_ZERO
+                ),
                 QgsProcessingParameterExtent("EXTENT", "Extent", optional=True),
                 number("Z_MIN", "Lowest elevation"),
                 number("Z_MAX", "Highest elevation"),
                 raster("TEMPLATE", "Take the grid from this raster instead"),
                 count("NEIGHBOURS", "Most samples for a block", 24, 1, 1000),
                 count("MIN_NEIGHBOURS", "Fewest samples for a block", 3, 1, 1000),
-                number("RADIUS", "Search radius (from the variogram, if not set)", least=ABOVE_ZERO),
+                number(
+                    "RADIUS", "Search radius (from the variogram, if not set)", least=ABOVE_ZERO
+                ),
                 count("MAX_PER_HOLE", "Most samples from one hole (0: no limit)", 8, 0, 1000),
                 count("DISCRETISATION", "Points along a block's side (1: its centre)", 3, 1, 10),
                 hole_field("INPUT"),

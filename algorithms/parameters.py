@@ -42,8 +42,12 @@ def table(name: str, label: str, needed: bool = False, kind: Any = TABLE) -> Par
     return QgsProcessingParameterFeatureSource(name, label, [kind], optional=not needed)
 
 
-def field(name: str, label: str, parent: str, needed: bool = False, several: bool = False) -> Parameter:
-    return QgsProcessingParameterField(name, label, None, parent, allowMultiple=several, optional=not needed)
+def field(
+    name: str, label: str, parent: str, needed: bool = False, several: bool = False
+) -> Parameter:
+    return QgsProcessingParameterField(
+        name, label, None, parent, allowMultiple=several, optional=not needed
+    )
 
 
 def raster(name: str, label: str, needed: bool = False) -> Parameter:
@@ -51,7 +55,9 @@ def raster(name: str, label: str, needed: bool = False) -> Parameter:
 
 
 def rasters(name: str, label: str, needed: bool = False) -> Parameter:
-    return QgsProcessingParameterMultipleLayers(name, label, Qgis.ProcessingSourceType.Raster, optional=not needed)
+    return QgsProcessingParameterMultipleLayers(
+        name, label, Qgis.ProcessingSourceType.Raster, optional=not needed
+    )
 
 
 def file(name: str, label: str, files: str, needed: bool = False) -> Parameter:
@@ -59,10 +65,17 @@ def file(name: str, label: str, files: str, needed: bool = False) -> Parameter:
 
 
 def number(
-    name: str, label: str, default: float | None = None, least: float | None = None, most: float | None = None, needed: bool = False
+    name: str,
+    label: str,
+    default: float | None = None,
+    least: float | None = None,
+    most: float | None = None,
+    needed: bool = False,
 ) -> Parameter:
     kind = Qgis.ProcessingNumberParameterType.Double
-    parameter = QgsProcessingParameterNumber(name, label, kind, default, default is None and not needed)
+    parameter = QgsProcessingParameterNumber(
+        name, label, kind, default, default is None and not needed
+    )
     if least is not None:
         parameter.setMinimum(least)
     if most is not None:
@@ -70,14 +83,18 @@ def number(
     return parameter
 
 
-def count(name: str, label: str, default: int | None, least: int, most: int = 2**31 - 1) -> Parameter:
+def count(
+    name: str, label: str, default: int | None, least: int, most: int = 2**31 - 1
+) -> Parameter:
     kind = Qgis.ProcessingNumberParameterType.Integer
     return QgsProcessingParameterNumber(name, label, kind, default, default is None, least, most)
 
 
 def choice(name: str, label: str, *options: str) -> Parameter:
     """The first option is the default."""
-    return QgsProcessingParameterEnum(name, label, options, False, options[0], usesStaticStrings=True)
+    return QgsProcessingParameterEnum(
+        name, label, options, False, options[0], usesStaticStrings=True
+    )
 
 
 def flag(name: str, label: str, default: bool = False) -> Parameter:

@@ -8,7 +8,28 @@ from qgis.core import QgsProcessingOutputBoolean, QgsProcessingOutputNumber
 
 from .base import Algorithm
 from .parameters import (
-    ABOVE_ZERO, MODEL_FILES, POLYGONS, TABLE, Parameter, advanced, choice, count, field, file, file_out, flag, hole_field, number, raster, raster_out, rasters, report, seed, table, text, vector_out,
+    ABOVE_ZERO,
+    MODEL_FILES,
+    POLYGONS,
+    TABLE,
+    Parameter,
+    advanced,
+    choice,
+    count,
+    field,
+    file,
+    file_out,
+    flag,
+    hole_field,
+    number,
+    raster,
+    raster_out,
+    rasters,
+    report,
+    seed,
+    table,
+    text,
+    vector_out,
 )
 
 SECTION = "Prospectivity"
@@ -23,7 +44,10 @@ def _names() -> Parameter:
 
 
 def _ore() -> list[Parameter]:
-    return [field("ORE_FIELD", "Grade field", "KNOWN"), number("CUTOFF", "Cut-off: ore has this grade or more")]
+    return [
+        field("ORE_FIELD", "Grade field", "KNOWN"),
+        number("CUTOFF", "Cut-off: ore has this grade or more"),
+    ]
 
 
 def _known_ore() -> list[Parameter]:

@@ -37,7 +37,9 @@ class SetUpEngine(Algorithm):
             QgsProcessingOutputFolder("ENVIRONMENT", "The engine's environment"),
         ]
 
-    def processAlgorithm(self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
+    def processAlgorithm(
+        self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> Values:
         if engine.find_python() and not self.parameterAsBoolean(parameters, "REINSTALL", context):
             return engine.run_job(self.name(), {}, feedback)["values"]
         return install(self.parameterAsString(parameters, "PYTHON", context), feedback)["values"]
@@ -64,5 +66,8 @@ class ExampleData(Algorithm):
                 seed(),
             ),
             QgsProcessingParameterFolderDestination("OUTPUT", "Folder"),
-            *(QgsProcessingOutputVectorLayer(name.upper(), name) for name in ("Collars", "Surveys", "Assays", "Geology")),
+            *(
+                QgsProcessingOutputVectorLayer(name.upper(), name)
+                for name in ("Collars", "Surveys", "Assays", "Geology")
+            ),
         ]

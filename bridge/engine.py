@@ -26,15 +26,23 @@ def find_python() -> Path | None:
     return python if python.is_file() else None
 
 
-def run_job(job: str, arguments: dict[str, Any], feedback: QgsProcessingFeedback, python: Path | None = None) -> dict[str, Any]:
+def run_job(
+    job: str, arguments: dict[str, Any], feedback: QgsProcessingFeedback, python: Path | None = None
+) -> dict[str, Any]:
     python = python or find_python()
     if python is None:
         raise QgsProcessingException(
-            "Orescope's engine is not set up. Run 'Set up the engine' (orescope:setupengine) in the "
-            "Processing toolbox, or set ORESCOPE_PYTHON to the Python of an environment that has it."
+            "Orescope's engine is not set up. Run 'Set up the engine' (orescope:setupengine) in "
+            "the "
+            "Processing toolbox, or set ORESCOPE_PYTHON to the Python of an environment that has "
+            "it."
         )
     ending: dict[str, Any] = {}
-    live = {"progress": feedback.setProgress, "log": feedback.pushInfo, "warning": feedback.pushWarning}
+    live = {
+        "progress": feedback.setProgress,
+        "log": feedback.pushInfo,
+        "warning": feedback.pushWarning,
+    }
 
     def hear(line: str) -> None:
         try:

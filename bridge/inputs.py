@@ -34,7 +34,12 @@ from qgis.PyQt.QtCore import QMetaType
 
 TEXT_TABLES = {".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xlsm"}
 ENGINE_TABLES = TEXT_TABLES | {".gpkg"}
-OWN_READING = {"skipLines", "useHeader", "wktField", "xyDms"}  # settings that only QGIS knows how to follow
+OWN_READING = {
+    "skipLines",
+    "useHeader",
+    "wktField",
+    "xyDms",
+}  # settings that only QGIS knows how to follow
 ROW = "orescope_row"
 
 
@@ -55,7 +60,9 @@ def bare_table(value: Any, context: QgsProcessingContext) -> bool:
 def _file_of(layer: QgsMapLayer) -> tuple[str, dict[str, Any]]:
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
     path = parts.get("path") or ""
-    return os.path.abspath(path) if os.path.isfile(path) and not parts.get("vsiPrefix") else "", parts
+    return os.path.abspath(path) if os.path.isfile(path) and not parts.get(
+        "vsiPrefix"
+    ) else "", parts
 
 
 def _assigned_crs(layer: QgsMapLayer) -> str | None:
@@ -63,7 +70,9 @@ def _assigned_crs(layer: QgsMapLayer) -> str | None:
 
 
 class Inputs:
-    def __init__(self, context: QgsProcessingContext, feedback: QgsProcessingFeedback, scratch: Path) -> None:
+    def __init__(
+        self, context: QgsProcessingContext, feedback: QgsProcessingFeedback, scratch: Path
+    ) -> None:
         self.context, self.feedback, self.scratch = context, feedback, scratch
         self.files: list[tuple[str, str | None]] = []  # with the layer, if only one is read
 
@@ -75,14 +84,24 @@ class Inputs:
         if bare_table(value, self.context):
             return {"path": self.file(value)}
         is_wrapped = isinstance(value, QgsProcessingFeatureSourceDefinition)
-        layer = QgsProcessingParameters.parameterAsVectorLayer(definition, value.source if is_wrapped else value, self.context)
+        layer = QgsProcessingParameters.parameterAsVectorLayer(
+            definition, value.source if is_wrapped else value, self.context
+        )
         if layer is None:
-            raise QgsProcessingException(f"{definition.description()}: '{value}' cannot be opened. Check the path.")
+            raise QgsProcessingException(
+                f"{definition.description()}: '{value}' cannot be opened. Check the path."
+            )
         path, parts = _file_of(layer)
         if path:
             self.file(path, parts.get("layerName"))
-        is_part = is_wrapped and (value.selectedFeaturesOnly or value.featureLimit >= 0 or value.filterExpression)
-        is_changed = layer.isModified() or layer.subsetString() or layer.fields().count() != layer.dataProvider().fields().count()
+        is_part = is_wrapped and (
+            value.selectedFeaturesOnly or value.featureLimit >= 0 or value.filterExpression
+        )
+        is_changed = (
+            layer.isModified()
+            or layer.subsetString()
+            or layer.fields().count() != layer.dataProvider().fields().count()
+        )
         if path and not is_part and not is_changed and (whole := _whole_file(layer, path, parts)):
             return whole | {"name": layer.name()}
         source = QgsProcessingParameters.parameterAsSource(definition, value, self.context)
@@ -90,7 +109,9 @@ class Inputs:
 
     def _export_features(self, source: QgsProcessingFeatureSource, layer: QgsVectorLayer) -> str:
         """Each row keeps its feature id, so that messages name the rows that the user sees."""
-        keys = [index for index in layer.primaryKeyAttributes() if layer.fields()[index].name() == "fid"]
+        keys = [
+            index for index in layer.primaryKeyAttributes() if layer.fields()[index].name() == "fid"
+        ]
         kept = [index for index in range(source.fields().count()) if index not in keys]
         fields = QgsFields()
         for field in (QgsField(ROW, QMetaType.Type.LongLong), *map(source.fields().at, kept)):
@@ -98,7 +119,14 @@ class Inputs:
         options = QgsVectorFileWriter.SaveVectorOptions()
         options.driverName, options.layerOptions = "GPKG", [f"FID={ROW}", "SPATIAL_INDEX=NO"]
         path = self._scratch_file(".gpkg")
-        writer = QgsVectorFileWriter.create(path, fields, source.wkbType(), source.sourceCrs(), self.context.transformContext(), options)
+        writer = QgsVectorFileWriter.create(
+            path,
+            fields,
+            source.wkbType(),
+            source.sourceCrs(),
+            self.context.transformContext(),
+            options,
+        )
         # A vertical interval has no length in plan, which GEOS calls invalid.
         unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
         for feature in source.getFeatures(QgsFeatureRequest(), unchecked):
@@ -108,28 +136,45 @@ class Inputs:
             copy.setAttributes([feature.id(), *(attributes[index] for index in kept)])
             copy.setGeometry(feature.geometry())
             if writer.hasError() or not writer.addFeature(copy):
-                raise QgsProcessingException(f"Feature {feature.id()} of '{layer.name()}' cannot be copied: {writer.errorMessage()}")
+                raise QgsProcessingException(
+                    f"Feature {feature.id()} of '{layer.name()}' cannot be copied: "
+                    f"{writer.errorMessage()}"
+                )
         del writer  # closes the file
         return path
 
     def raster(self, layer: QgsRasterLayer) -> dict[str, Any]:
         provider, (path, parts) = layer.dataProvider(), _file_of(layer)
         if layer.providerType() != "gdal" or not path or parts.get("layerName"):
-            return {"path": self._export_raster(layer), "name": layer.name(), "crs": wkt(layer.crs())}
+            return {
+                "path": self._export_raster(layer),
+                "name": layer.name(),
+                "crs": wkt(layer.crs()),
+            }
         return {
             "path": self.file(path),
             "name": layer.name(),
             "crs": _assigned_crs(layer),
             "nodata": [[each.min(), each.max()] for each in provider.userNoDataValues(1)],
-            "use_file_nodata": provider.useSourceNoDataValue(1) or not provider.sourceHasNoDataValue(1),
+            "use_file_nodata": provider.useSourceNoDataValue(1)
+            or not provider.sourceHasNoDataValue(1),
         }
 
     def _export_raster(self, layer: QgsRasterLayer) -> str:
         pipe, path = QgsRasterPipe(), self._scratch_file(".tif")
         pipe.set(layer.dataProvider().clone())
         size = layer.width(), layer.height()
-        if not all(size) or QgsRasterFileWriter(path).writeRaster(pipe, *size, layer.extent(), layer.crs(), self.context.transformContext()) != Qgis.RasterFileWriterResult.Success:
-            raise QgsProcessingException(f"'{layer.name()}' has no grid of values that can be copied. Export it as a GeoTIFF.")
+        if (
+            not all(size)
+            or QgsRasterFileWriter(path).writeRaster(
+                pipe, *size, layer.extent(), layer.crs(), self.context.transformContext()
+            )
+            != Qgis.RasterFileWriterResult.Success
+        ):
+            raise QgsProcessingException(
+                f"'{layer.name()}' has no grid of values that can be copied. Export it as a "
+                "GeoTIFF."
+            )
         return path
 
     def _scratch_file(self, suffix: str) -> str:
@@ -140,7 +185,10 @@ def _whole_file(layer: QgsVectorLayer, path: str, parts: dict[str, Any]) -> dict
     """A layer as a file that the engine reads itself, if it can."""
     suffix = Path(path).suffix.lower()
     if layer.providerType() == "delimitedtext" and suffix in TEXT_TABLES:
-        settings = {name: unquote(values[0]) for name, values in parse_qs(urlsplit(layer.source()).query).items()}
+        settings = {
+            name: unquote(values[0])
+            for name, values in parse_qs(urlsplit(layer.source()).query).items()
+        }
         if settings.keys() & OWN_READING or settings.get("type") == "regexp":
             return None
         axes = [settings[axis] for axis in ("xField", "yField", "zField") if axis in settings]

@@ -23,14 +23,18 @@ def _base_python(chosen: str, feedback: QgsProcessingFeedback) -> Path:
         if not process.run(Path(candidate), ["-c", SUITABLE], feedback, feedback.pushConsoleInfo):
             return Path(candidate)
     raise QgsProcessingException(
-        f"{repr(chosen) + ' is not' if chosen else 'There seems to be no'} Python 3.11 or later with the venv module. "
+        f"{repr(chosen) + ' is not' if chosen else 'There seems to be no'} Python 3.11 or later "
+        "with the venv module. "
         "Install one from python.org, and choose it under the advanced parameters."
     )
 
 
 def install(chosen: str, feedback: QgsProcessingFeedback) -> dict[str, Any]:
     """An earlier engine stays in use until the new one has passed its check."""
-    base, home = _base_python(chosen, feedback), Path(QgsApplication.qgisSettingsDirPath(), "orescope")
+    base, home = (
+        _base_python(chosen, feedback),
+        Path(QgsApplication.qgisSettingsDirPath(), "orescope"),
+    )
     home.mkdir(parents=True, exist_ok=True)
     fresh = Path(tempfile.mkdtemp(prefix="engine-", dir=home))
     python = engine.python_of(fresh)
@@ -38,10 +42,24 @@ def install(chosen: str, feedback: QgsProcessingFeedback) -> dict[str, Any]:
     try:
         for program, arguments in (
             (base, ["-m", "venv", str(fresh)]),
-            (python, ["-m", "pip", "install", "--only-binary=:all:", "-r", str(process.PLUGIN / "requirements.txt")]),
+            (
+                python,
+                [
+                    "-m",
+                    "pip",
+                    "install",
+                    "--only-binary=:all:",
+                    "-r",
+                    str(process.PLUGIN / "requirements.txt"),
+                ],
+            ),
         ):
-            if failure := process.run(program, arguments, feedback, lambda line: feedback.pushConsoleInfo(line.rstrip())):
-                raise QgsProcessingException(f"Set-up failed; check the network and free disk space. {failure}")
+            if failure := process.run(
+                program, arguments, feedback, lambda line: feedback.pushConsoleInfo(line.rstrip())
+            ):
+                raise QgsProcessingException(
+                    f"Set-up failed; check the network and free disk space. {failure}"
+                )
         result = engine.run_job("setupengine", {}, feedback, python)
     except BaseException:
         shutil.rmtree(fresh, ignore_errors=True)

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-from qgis.core import QgsMapLayer, QgsProcessingContext, QgsProcessingFeedback, QgsProcessingLayerPostProcessorInterface
+from qgis.core import (
+    QgsMapLayer,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingLayerPostProcessorInterface,
+)
 
 
 class _DefaultStyle(QgsProcessingLayerPostProcessorInterface):
     """Processing opens its results without their stored style."""
 
-    def postProcessLayer(self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> None:
+    def postProcessLayer(
+        self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> None:
         _waiting.discard(self)
         layer.loadDefaultStyle()
         layer.triggerRepaint()
@@ -32,7 +39,9 @@ def requeue(context: QgsProcessingContext, asked: str, uri: str) -> None:
 def dress(context: QgsProcessingContext, uri: str, title: str, add: bool, order: int) -> None:
     """`add` queues a layer that has no destination of its own to ask for that."""
     if add and context.project() and not in_model(context):
-        context.addLayerToLoadOnCompletion(uri, QgsProcessingContext.LayerDetails(title, context.project(), title))
+        context.addLayerToLoadOnCompletion(
+            uri, QgsProcessingContext.LayerDetails(title, context.project(), title)
+        )
     if context.willLoadLayerOnCompletion(uri):
         details, styler = context.layerToLoadOnCompletionDetails(uri), _DefaultStyle()
         details.name = title

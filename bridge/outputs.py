@@ -22,7 +22,9 @@ from qgis.core import (
 
 RASTERS = (".tif", ".tiff")
 STALE = (".aux.xml", ".ovr")  # would describe the raster that was replaced
-_IN_GEOPACKAGE = re.compile(r"""ogr:dbname='(.+)' table="(.+?)".*|(.+\.gpkg)\|layername=(.+)""", re.I)
+_IN_GEOPACKAGE = re.compile(
+    r"""ogr:dbname='(.+)' table="(.+?)".*|(.+\.gpkg)\|layername=(.+)""", re.I
+)
 
 
 @dataclass
@@ -67,32 +69,56 @@ class Outputs(ExitStack):
         path = Path(os.path.realpath((match[1] or match[3]) if match else destination))
         layer = (match[2] or match[4]) if match else path.stem
         if kind == "raster" and path.suffix.lower() not in RASTERS:
-            raise QgsProcessingException(f"'{path.name}' must be a GeoTIFF, which keeps levels and names. End it in .tif.")
+            raise QgsProcessingException(
+                f"'{path.name}' must be a GeoTIFF, which keeps levels and names. End it in .tif."
+            )
         if kind == "vector" and not QgsVectorFileWriter.driverForExtension(path.suffix):
-            raise QgsProcessingException(f"'{destination}' is not a file format that QGIS writes. End it in .gpkg.")
+            raise QgsProcessingException(
+                f"'{destination}' is not a file format that QGIS writes. End it in .gpkg."
+            )
         if path.exists() and path.is_dir() != (kind == "folder"):
-            raise QgsProcessingException(f"'{path}' is {'a folder' if path.is_dir() else 'a file'}. Choose another name for {name}.")
+            raise QgsProcessingException(
+                f"'{path}' is {'a folder' if path.is_dir() else 'a file'}. Choose another name for "
+                f"{name}."
+            )
         home = next(each for each in (path, *path.parents) if each.is_dir())
         try:
             folder = Path(tempfile.mkdtemp(prefix=".orescope-", dir=home))
         except OSError as error:
-            raise QgsProcessingException(f"Nothing can be written in '{home}' ({error.strerror}). Choose another folder.") from error
+            raise QgsProcessingException(
+                f"Nothing can be written in '{home}' ({error.strerror}). Choose another folder."
+            ) from error
         self.callback(shutil.rmtree, folder, ignore_errors=True)
         (folder / "new").mkdir()
         # The engine names a GeoPackage's layer after its file.
-        staged = folder / "new" / {"folder": "", "vector": re.sub(r"[/\\]", "_", layer) + ".gpkg"}.get(kind, path.name)
+        staged = (
+            folder
+            / "new"
+            / {"folder": "", "vector": re.sub(r"[/\\]", "_", layer) + ".gpkg"}.get(kind, path.name)
+        )
         output = Output(kind, path, layer, staged)
         self._refuse_clash(path, layer if output.is_geopackage else None)
         self.named[name] = output
         return str(staged)
 
     def _refuse_clash(self, path: Path, layer: str | None) -> None:
-        others = [(str(each.path), each.layer if each.is_geopackage else None) for each in self.named.values()]
+        others = [
+            (str(each.path), each.layer if each.is_geopackage else None)
+            for each in self.named.values()
+        ]
         for role, used in (("an input", self.inputs), ("another output", others)):
             for other, other_layer in used:
-                same = path.samefile(other) if path.exists() and os.path.exists(other) else path == Path(other)
-                if same and not (layer and other_layer and layer.casefold() != other_layer.casefold()):
-                    raise QgsProcessingException(f"'{path}' is also {role} of this run. Choose another name for the output.")
+                same = (
+                    path.samefile(other)
+                    if path.exists() and os.path.exists(other)
+                    else path == Path(other)
+                )
+                if same and not (
+                    layer and other_layer and layer.casefold() != other_layer.casefold()
+                ):
+                    raise QgsProcessingException(
+                        f"'{path}' is also {role} of this run. Choose another name for the output."
+                    )
 
     def final(self, staged: str) -> str:
         """Where a staged path is once committed."""
@@ -116,7 +142,9 @@ class Outputs(ExitStack):
                     moves[output.path / file.name] = file
             elif output.kind == "vector" and not output.is_geopackage:
                 _copy_layer(output, output.staged.with_name(output.path.name))
-                converted = set(output.staged.parent.iterdir()) - set(output.staged.parent.glob("*.gpkg*"))
+                converted = set(output.staged.parent.iterdir()) - set(
+                    output.staged.parent.glob("*.gpkg*")
+                )
                 moves |= {output.path.with_name(file.name): file for file in converted}
             else:
                 moves[output.path] = output.staged
@@ -125,7 +153,10 @@ class Outputs(ExitStack):
                 for destination, file in moves.items():
                     _move(file, destination, undo)
             except OSError as error:
-                raise QgsProcessingException(f"'{destination}' cannot be written ({error.strerror}). Close it, or choose another name.") from error
+                raise QgsProcessingException(
+                    f"'{destination}' cannot be written ({error.strerror}). Close it, or choose "
+                    "another name."
+                ) from error
             for output in additions:
                 _copy_layer(output, output.path)
             undo.pop_all()
@@ -134,16 +165,23 @@ class Outputs(ExitStack):
 def _check(name: str, output: Output) -> None:
     files = list(output.staged.iterdir()) if output.kind == "folder" else [output.staged]
     if not files or not all(file.is_file() and file.stat().st_size for file in files):
-        raise QgsProcessingException(f"The engine ended without writing {name}. Nothing was changed.")
+        raise QgsProcessingException(
+            f"The engine ended without writing {name}. Nothing was changed."
+        )
     for file in files:
         if file.suffix.lower() in (*RASTERS, ".gpkg") and not open_layer(str(file)).isValid():
-            raise QgsProcessingException(f"'{file.name}' was not written whole; the disk may be full. Nothing was changed.")
+            raise QgsProcessingException(
+                f"'{file.name}' was not written whole; the disk may be full. Nothing was changed."
+            )
 
 
 def _move(file: Path, destination: Path, undo: ExitStack) -> None:
     destination.parent.mkdir(parents=True, exist_ok=True)
     for suffix in ("", *STALE):
-        older, aside = Path(f"{destination}{suffix}"), file.parent.with_name(f"old_{file.name}{suffix}")
+        older, aside = (
+            Path(f"{destination}{suffix}"),
+            file.parent.with_name(f"old_{file.name}{suffix}"),
+        )
         if older.is_file():
             os.replace(older, aside)
             undo.callback(os.replace, aside, older)
@@ -153,13 +191,24 @@ def _move(file: Path, destination: Path, undo: ExitStack) -> None:
 
 def _copy_layer(output: Output, path: Path) -> None:
     layer, options = open_layer(str(output.staged)), QgsVectorFileWriter.SaveVectorOptions()
-    options.driverName, options.layerName = QgsVectorFileWriter.driverForExtension(path.suffix), output.layer
+    options.driverName, options.layerName = (
+        QgsVectorFileWriter.driverForExtension(path.suffix),
+        output.layer,
+    )
     options.fileEncoding = "UTF-8"
     options.attributes = layer.attributeList()[1:]  # without the feature id
     if output.is_geopackage:
-        options.actionOnExistingFile = QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
+        options.actionOnExistingFile = (
+            QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
+        )
     elif options.driverName == "CSV" and layer.isSpatial():
-        options.layerOptions = ["GEOMETRY=AS_XYZ" if layer.geometryType() == Qgis.GeometryType.Point else "GEOMETRY=AS_WKT"]
-    error, message, *_ = QgsVectorFileWriter.writeAsVectorFormatV3(layer, str(path), QgsCoordinateTransformContext(), options)
+        options.layerOptions = [
+            "GEOMETRY=AS_XYZ"
+            if layer.geometryType() == Qgis.GeometryType.Point
+            else "GEOMETRY=AS_WKT"
+        ]
+    error, message, *_ = QgsVectorFileWriter.writeAsVectorFormatV3(
+        layer, str(path), QgsCoordinateTransformContext(), options
+    )
     if error:
         raise QgsProcessingException(f"'{output.path}' cannot be written: {message}")

@@ -19,13 +19,32 @@ from qgis.core import QgsProcessingException, QgsProcessingFeedback
 PLUGIN = Path(__file__).resolve().parents[1]
 
 # These point at QGIS's own Python, PROJ, GDAL and Qt.
-HOST_VARIABLES = ("PYTHON", "__PYVENV", "PROJ_", "GDAL_", "CPL_", "GEOTIFF_", "QT_", "CONDA_", "VIRTUAL_ENV", "LD_LIBRARY_PATH", "DYLD_", "MPLBACKEND")
+HOST_VARIABLES = (
+    "PYTHON",
+    "__PYVENV",
+    "PROJ_",
+    "GDAL_",
+    "CPL_",
+    "GEOTIFF_",
+    "QT_",
+    "CONDA_",
+    "VIRTUAL_ENV",
+    "LD_LIBRARY_PATH",
+    "DYLD_",
+    "MPLBACKEND",
+)
 POLL = 0.1  # seconds
 
 
 def environment(python: Path) -> dict[str, str]:
-    kept = {name: value for name, value in os.environ.items() if not name.upper().startswith(HOST_VARIABLES)}
-    system = str(Path(os.environ["SYSTEMROOT"], "System32")) if sys.platform == "win32" else os.defpath
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.upper().startswith(HOST_VARIABLES)
+    }
+    system = (
+        str(Path(os.environ["SYSTEMROOT"], "System32")) if sys.platform == "win32" else os.defpath
+    )
     return kept | {
         "PATH": f"{python.parent}{os.pathsep}{system}",
         "PYTHONPATH": str(PLUGIN),
@@ -36,7 +55,11 @@ def environment(python: Path) -> dict[str, str]:
 
 
 def run(
-    python: Path, arguments: list[str], feedback: QgsProcessingFeedback, hear: Callable[[str], None], request: str = ""
+    python: Path,
+    arguments: list[str],
+    feedback: QgsProcessingFeedback,
+    hear: Callable[[str], None],
+    request: str = "",
 ) -> str | None:
     """Pass each line of standard output to `hear`. Returns how the process failed, if it did."""
     try:
@@ -57,7 +80,11 @@ def run(
     last_words: deque[str] = deque(maxlen=15)
     pipes = [
         threading.Thread(target=work, args=given, daemon=True)
-        for work, *given in ((_send, process.stdin, request), (_drain, process.stdout, lines.put), (_drain, process.stderr, last_words.append))
+        for work, *given in (
+            (_send, process.stdin, request),
+            (_drain, process.stdout, lines.put),
+            (_drain, process.stderr, last_words.append),
+        )
     ]
     for pipe in pipes:
         pipe.start()
@@ -79,7 +106,11 @@ def run(
         hear(lines.get())
     if not process.returncode:
         return None
-    ending = f"It was killed by signal {-process.returncode}, perhaps for lack of memory." if process.returncode < 0 else f"It ended with code {process.returncode}."
+    ending = (
+        f"It was killed by signal {-process.returncode}, perhaps for lack of memory."
+        if process.returncode < 0
+        else f"It ended with code {process.returncode}."
+    )
     return f"{ending}\n{''.join(last_words)[-3000:]}".strip()
 
 
@@ -100,5 +131,9 @@ def _end_tree(process: subprocess.Popen[str]) -> None:
             os.killpg(process.pid, signal.SIGKILL)
     elif process.poll() is None:
         taskkill = Path(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-        subprocess.run([taskkill, "/T", "/F", "/PID", str(process.pid)], capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
+        subprocess.run(
+            [taskkill, "/T", "/F", "/PID", str(process.pid)],
+            capture_output=True,
+            creationflags=subprocess.CREATE_NO_WINDOW,
+        )
     process.wait()

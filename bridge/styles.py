@@ -9,12 +9,11 @@ from typing import Any
 from qgis.core import (
     Qgis,
     QgsCategorizedSymbolRenderer,
+    QgsColorRampLegendNodeSettings,
     QgsColorRampShader,
     QgsDoubleRange,
     QgsExpression,
     QgsFeatureRequest,
-    QgsColorRampLegendNodeSettings,
-    QgsWkbTypes,
     QgsFillSymbol,
     QgsGradientColorRamp,
     QgsGradientStop,
@@ -30,6 +29,7 @@ from qgis.core import (
     QgsSymbol,
     QgsVectorLayer,
     QgsVectorLayerSimpleLabeling,
+    QgsWkbTypes,
 )
 from qgis.PyQt.QtGui import QColor
 
@@ -41,7 +41,20 @@ RAMPS = {
     "Magma": ["#1d1147", "#721f81", "#cd4071", "#fd9668", "#fcfdbf"],
     "Cividis": ["#00224e", "#434e6c", "#7d7c78", "#bcae6c", "#fee838"],
 }
-COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#332288", "#882255", "#999933", "#44AA99", "#661100"]
+COLOURS = [
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#F0E442",
+    "#332288",
+    "#882255",
+    "#999933",
+    "#44AA99",
+    "#661100",
+]
 GREY = "#b0b0b0"
 
 
@@ -64,7 +77,9 @@ def _symbol(layer: QgsVectorLayer, colour: QColor | str, width: float = 0.9) -> 
 
 
 def _outline(colour: str) -> QgsFillSymbol:
-    return QgsFillSymbol.createSimple({"color": f"#30{colour[1:]}", "outline_color": colour, "outline_width": "0.7"})
+    return QgsFillSymbol.createSimple(
+        {"color": f"#30{colour[1:]}", "outline_color": colour, "outline_width": "0.7"}
+    )
 
 
 def _label(layer: QgsVectorLayer, field: str, size: int) -> None:
@@ -80,36 +95,63 @@ def _label(layer: QgsVectorLayer, field: str, size: int) -> None:
 
 def plain(layer: QgsVectorLayer, label: str = "") -> None:
     is_area = layer.geometryType() == Qgis.GeometryType.Polygon
-    layer.setRenderer(QgsSingleSymbolRenderer(_outline("#606060") if is_area else _symbol(layer, "#404040", 0.25)))
+    layer.setRenderer(
+        QgsSingleSymbolRenderer(_outline("#606060") if is_area else _symbol(layer, "#404040", 0.25))
+    )
     if label:
         _label(layer, label, 8)
 
 
 def graduated(layer: QgsVectorLayer, field: str, breaks: list[float]) -> None:
-    labels = [f"up to {breaks[0]:g}", *(f"{low:g} to {high:g}" for low, high in zip(breaks, breaks[1:])), f"over {breaks[-1]:g}"]
+    labels = [
+        f"up to {breaks[0]:g}",
+        *(f"{low:g} to {high:g}" for low, high in zip(breaks, breaks[1:])),
+        f"over {breaks[-1]:g}",
+    ]
     steps = zip([-1e300, *breaks], [*breaks, 1e300], _shades("Viridis", len(labels)), labels)
-    ranges = [QgsRendererRange(low, high, _symbol(layer, colour), f"{field} {label}") for low, high, colour, label in steps]
+    ranges = [
+        QgsRendererRange(low, high, _symbol(layer, colour), f"{field} {label}")
+        for low, high, colour, label in steps
+    ]
     renderer = QgsGraduatedSymbolRenderer(field, ranges)
     # In plan a hole hides itself, so its best grades are drawn last.
-    renderer.setOrderBy(QgsFeatureRequest.OrderBy([QgsFeatureRequest.OrderByClause(QgsExpression.quotedColumnRef(field))]))
+    renderer.setOrderBy(
+        QgsFeatureRequest.OrderBy(
+            [QgsFeatureRequest.OrderByClause(QgsExpression.quotedColumnRef(field))]
+        )
+    )
     renderer.setOrderByEnabled(True)
     layer.setRenderer(renderer)
 
 
 def categories(layer: QgsVectorLayer, field: str, names: list[str]) -> None:
-    listed = [QgsRendererCategory(name, _symbol(layer, colour), name) for name, colour in zip(names, cycle(COLOURS))]
-    layer.setRenderer(QgsCategorizedSymbolRenderer(field, [*listed, QgsRendererCategory(None, _symbol(layer, GREY), "other")]))
+    listed = [
+        QgsRendererCategory(name, _symbol(layer, colour), name)
+        for name, colour in zip(names, cycle(COLOURS))
+    ]
+    layer.setRenderer(
+        QgsCategorizedSymbolRenderer(
+            field, [*listed, QgsRendererCategory(None, _symbol(layer, GREY), "other")]
+        )
+    )
 
 
 def targets(layer: QgsVectorLayer, colours: dict[str, str]) -> None:
-    listed = [QgsRendererCategory(status, _outline(colour), status) for status, colour in colours.items()]
+    listed = [
+        QgsRendererCategory(status, _outline(colour), status) for status, colour in colours.items()
+    ]
     layer.setRenderer(QgsCategorizedSymbolRenderer("status", listed))
     _label(layer, "rank", 12)
 
 
 def ramp(layer: QgsRasterLayer, band: int, ramp: str, stops: list[float]) -> None:
     colours = QgsColorRampShader(stops[0], stops[-1])
-    colours.setColorRampItemList([QgsColorRampShader.ColorRampItem(stop, colour, f"{stop:g}") for stop, colour in zip(stops, _shades(ramp, len(stops)))])
+    colours.setColorRampItemList(
+        [
+            QgsColorRampShader.ColorRampItem(stop, colour, f"{stop:g}")
+            for stop, colour in zip(stops, _shades(ramp, len(stops)))
+        ]
+    )
     legend = QgsColorRampLegendNodeSettings()
     legend.setUseContinuousLegend(False)  # the stops are uneven
     colours.setLegendSettings(legend)
@@ -123,11 +165,16 @@ def ramp(layer: QgsRasterLayer, band: int, ramp: str, stops: list[float]) -> Non
 
 def classes(layer: QgsRasterLayer, band: int, names: dict[str, str]) -> None:
     palette = [GREY, "#D55E00"] if len(names) == 2 else COLOURS
-    listed = [QgsPalettedRasterRenderer.Class(int(code), QColor(colour), name) for (code, name), colour in zip(names.items(), cycle(palette))]
+    listed = [
+        QgsPalettedRasterRenderer.Class(int(code), QColor(colour), name)
+        for (code, name), colour in zip(names.items(), cycle(palette))
+    ]
     layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), band, listed))
 
 
-STYLES: dict[str, Any] = {style.__name__: style for style in (plain, graduated, categories, targets, ramp, classes)}
+STYLES: dict[str, Any] = {
+    style.__name__: style for style in (plain, graduated, categories, targets, ramp, classes)
+}
 
 
 def save_style(uri: str, shown: dict[str, Any]) -> None:
@@ -141,7 +188,12 @@ def save_style(uri: str, shown: dict[str, Any]) -> None:
         top, height = shown["levels"]
         heights.setEnabled(True)
         heights.setMode(Qgis.RasterElevationMode.FixedRangePerBand)
-        heights.setFixedRangePerBand({band: QgsDoubleRange(top - band * height, top - (band - 1) * height, True, False) for band in range(1, layer.bandCount() + 1)})
+        heights.setFixedRangePerBand(
+            {
+                band: QgsDoubleRange(top - band * height, top - (band - 1) * height, True, False)
+                for band in range(1, layer.bandCount() + 1)
+            }
+        )
     elif isinstance(layer, QgsVectorLayer) and QgsWkbTypes.hasZ(layer.wkbType()):
         heights.setClamping(Qgis.AltitudeClamping.Absolute)
     if isinstance(layer, QgsVectorLayer) and layer.storageType() == "GPKG":

@@ -28,7 +28,9 @@ ELEMENTS = "@ORE_FIELD || ';' || coalesce(try(array_to_string(@FIELDS, ';'), @FI
 
 def drillholes_to_targets() -> QgsProcessingModelAlgorithm:
     model = QgsProcessingModelAlgorithm("Drillholes to targets", "Ready-made models", "models")
-    model.setHelpContent({"ALG_DESC": "".join(f"<p>{part}</p>" for part in HELP.split("\n\n")).replace("\n", " ")})
+    model.setHelpContent(
+        {"ALG_DESC": "".join(f"<p>{part}</p>" for part in HELP.split("\n\n")).replace("\n", " ")}
+    )
     inputs = [
         declare.table("COLLARS", "Collars", needed=True),
         declare.table("SURVEYS", "Surveys"),
@@ -38,7 +40,9 @@ def drillholes_to_targets() -> QgsProcessingModelAlgorithm:
         declare.number("CUTOFF", "Cut-off: ore has this grade or more", needed=True),
         declare.field("FIELDS", "Other elements", "INTERVALS", several=True),
         declare.number("LENGTH", "Composite length", 10.0, declare.ABOVE_ZERO),
-        declare.number("BLOCK_SIZE", "Block size (from the hole spacing, if not set)", least=declare.ABOVE_ZERO),
+        declare.number(
+            "BLOCK_SIZE", "Block size (from the hole spacing, if not set)", least=declare.ABOVE_ZERO
+        ),
         *declare.advanced(declare.seed()),
     ]
     order = [definition.name() for definition in inputs]
@@ -54,15 +58,29 @@ def drillholes_to_targets() -> QgsProcessingModelAlgorithm:
     elements, made = Source.fromExpression(ELEMENTS), Source.fromChildOutput
     composites = made("composite", "OUTPUT")
     steps = {
-        "desurvey": (given("COLLARS", "SURVEYS", "INTERVALS", "CRS"), {"TRACES": "Traces", "REPORT": "Import report"}),
-        "composite": ({"INPUT": made("desurvey", "OUTPUT"), "FIELDS": elements} | given("LENGTH"), {"OUTPUT": "Composites"}),
-        "krige": ({"INPUT": composites, "FIELDS": elements} | given("BLOCK_SIZE"), {"OUTPUT": "Blocks"}),
+        "desurvey": (
+            given("COLLARS", "SURVEYS", "INTERVALS", "CRS"),
+            {"TRACES": "Traces", "REPORT": "Import report"},
+        ),
+        "composite": (
+            {"INPUT": made("desurvey", "OUTPUT"), "FIELDS": elements} | given("LENGTH"),
+            {"OUTPUT": "Composites"},
+        ),
+        "krige": (
+            {"INPUT": composites, "FIELDS": elements} | given("BLOCK_SIZE"),
+            {"OUTPUT": "Blocks"},
+        ),
         "trainprospectivity": (
-            {"EVIDENCE": made("krige", "LAYERS"), "KNOWN": composites} | given("ORE_FIELD", "CUTOFF", "SEED"),
+            {"EVIDENCE": made("krige", "LAYERS"), "KNOWN": composites}
+            | given("ORE_FIELD", "CUTOFF", "SEED"),
             {"OUTPUT": "Prospectivity", "MODEL": "Model", "REPORT": "Report"},
         ),
         "targets": (
-            {"INPUT": made("trainprospectivity", "OUTPUT"), "KNOWN": composites, "EVIDENCE": made("krige", "LAYERS")},
+            {
+                "INPUT": made("trainprospectivity", "OUTPUT"),
+                "KNOWN": composites,
+                "EVIDENCE": made("krige", "LAYERS"),
+            },
             {"OUTPUT": "Targets", "REPORT": "Targets report"},
         ),
     }
@@ -82,7 +100,9 @@ def drillholes_to_targets() -> QgsProcessingModelAlgorithm:
         step.setModelOutputs(outputs)
         model.addChildAlgorithm(step)
     model.updateDestinationParameters()
-    model.setOutputOrder(["targets:OUTPUT", "composite:OUTPUT", "desurvey:TRACES", "trainprospectivity:OUTPUT"])
+    model.setOutputOrder(
+        ["targets:OUTPUT", "composite:OUTPUT", "desurvey:TRACES", "trainprospectivity:OUTPUT"]
+    )
     return model
 
 

@@ -49,9 +49,7 @@ def by_value(path: Path, title: str, values: pd.DataFrame) -> Shown:
         return Shown(path, title, "graduated", {"field": name, "breaks": breaks})
     for name in filled.columns[:1]:
         common = filled[name].value_counts().index[:MOST_CATEGORIES]
-        return Shown(
-            path, title, "categories", {"field": name, "names": sorted(common)}
-        )
+        return Shown(path, title, "categories", {"field": name, "names": sorted(common)})
     return Shown(path, title)
 
 

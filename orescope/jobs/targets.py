@@ -62,7 +62,9 @@ def run(
         described = [describe(body, grid, metres, drilling) for body in steps(bodies)]
     table = pd.DataFrame(described, columns=None if bodies else ["status", "hole_distance"])
     table.insert(0, "rank", np.arange(1, len(table) + 1))
-    skills = [skill_at(distance, tested.get("by_metres", [])) for distance in table["hole_distance"]]
+    skills = [
+        skill_at(distance, tested.get("by_metres", [])) for distance in table["hole_distance"]
+    ]
     table = table.join(pd.DataFrame(skills, columns=["skill", "skill_note"]))
     if not tested.get("scores", {}).get("BLIND", True):
         table = table.rename(columns={"skill": "skill_not_blind"})

@@ -69,7 +69,9 @@ class Skill:
 
     def _band(self, near: float, far: float) -> dict[str, Any]:
         rows = ((self.distance > near) | (near == 0)) & (self.distance <= far)
-        counts = [len(np.unique(self.groups[rows & side])) for side in (self.positive, ~self.positive)]
+        counts = [
+            len(np.unique(self.groups[rows & side])) for side in (self.positive, ~self.positive)
+        ]
         aucs = {name: auc(self.weights * rows) for name, auc in self._aucs.items()}
         enough = min(counts) >= FEWEST_GROUPS and np.isfinite(list(aucs.values())).all()
         return {

@@ -103,7 +103,9 @@ class Model:
         """
         recipe = None if self.anchor is None else layers[self.anchor].recipe
         if recipe and self.tested_to and (high := scores > self.prior).any():
-            xyz = layers[0].grid.centres(np.argwhere(high) + np.array([side.start for side in window]))
+            xyz = layers[0].grid.centres(
+                np.argwhere(high) + np.array([side.start for side in window])
+            )
             distance = KDTree(recipe.samples.xyz).query(xyz, workers=-1)[0]
             scores[high] -= (scores[high] - self.prior) * (distance / self.tested_to - 1).clip(0, 1)
         return scores

@@ -1,0 +1,106 @@
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from sklearn.metrics import roc_auc_score
+
+from orescope.learning.folds import group_folds
+from orescope.learning.metrics import Auc, Ranking
+from orescope.learning.swarm import Span, fly
+from orescope.learning.training import Examples, Lesson, train, tune
+from orescope.prospectivity.fitting import SPACE
+from orescope.prospectivity.networks import PatchNet
+
+seeds = st.integers(0, 10**6)
+
+
+def test_fractions_are_not_cast_to_integers():
+    assert Auc(np.array([True, True, False, False]), np.array([0.6, 0.9, 0.1, 0.4]))() == 1
+
+
+@given(seeds)
+def test_auc_is_scikit_learns(seed):
+    random = np.random.default_rng(seed)
+    positive, scores, weights = np.arange(60) % 3 == 0, random.integers(0, 9, 60), random.random(60)
+    assert Auc(positive, scores)(weights) == pytest.approx(
+        roc_auc_score(positive, scores, sample_weight=weights)
+    )
+
+
+def test_equal_scores_capture_their_share():
+    assert Ranking(np.arange(100) < 10, np.zeros(100), np.ones(100)).capture(0.1) == pytest.approx(
+        0.1
+    )
+
+
+@given(seeds)
+def test_a_group_never_straddles_folds(seed):
+    random = np.random.default_rng(seed)
+    groups = random.integers(0, 23, 400)
+    folds = group_folds(random.random(400) < 0.2, groups, 5, seed)
+    assert len(set(zip(groups, folds, strict=True))) == len(set(groups))
+    assert set(folds) == set(range(5))
+
+
+@dataclass
+class Bowl:
+    settings: dict
+
+    @property
+    def cost(self):
+        return np.log(self.settings["a"] / 30) ** 2 + np.log(self.settings["b"] / 0.1) ** 2
+
+
+def test_the_swarm_beats_as_many_random_draws():
+    space, random = {"a": Span(1, 1000), "b": Span(0.001, 1.0)}, np.random.default_rng(0)
+    flown = [
+        fly(space, lambda particles, _: list(map(Bowl, particles)), seed).best.cost
+        for seed in range(60)
+    ]
+    drawn = [
+        min(
+            Bowl({name: span.at(random.random()) for name, span in space.items()}).cost
+            for _ in range(25)
+        )
+        for _ in range(60)
+    ]
+    assert np.median(flown) < 0.7 * np.median(drawn)
+
+
+@pytest.fixture(scope="module")
+def lesson():
+    inputs = np.random.default_rng(0).normal(size=(900, 9, 2)).astype(np.float32)
+    examples = Examples(inputs, inputs[:, :, 0].sum(axis=1) > 0, np.zeros(900))
+    return Lesson(partial(PatchNet, 9, 2), examples[:600], examples[600:], 3)
+
+
+def test_the_swarms_answer_is_in_bounds_gives_its_cost_and_repeats(lesson):
+    best = tune(lesson, SPACE, {}).best
+    assert all(
+        1 if name == "epochs" else span.low <= best.settings[name] <= span.high
+        for name, span in SPACE.items()
+    )
+    assert train(lesson, best.settings).cost == best.cost < 0.4
+    assert tune(lesson, SPACE, {}).best.settings == best.settings
+
+
+def test_training_is_torchs_adam(lesson):
+    settings = {"batch_size": 600, "epochs": 5, "learning_rate": 0.01, "depth": 2, "width": 8}
+    torch.manual_seed(lesson.seed)
+    network = lesson.build(settings)
+    adam, (inputs, positive, _) = (
+        torch.optim.Adam(network.parameters(), 0.01),
+        lesson.training.tensors(),
+    )
+    for _ in range(5):
+        adam.zero_grad()
+        torch.nn.BCEWithLogitsLoss()(network(inputs), positive).backward()
+        adam.step()
+    assert_allclose(
+        train(lesson, settings).outputs, network(lesson.checking.tensors()[0]).detach(), atol=1e-5
+    )

@@ -1,0 +1,158 @@
+import json
+import zipfile
+
+import numpy as np
+import pytest
+import rasterio
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.ndimage import gaussian_filter
+from sklearn.metrics import roc_auc_score
+from support import data, read, read_raster, sample_raster, vertices, write_raster
+
+from orescope.feedback import InputError
+from orescope.io.models import read_model
+from orescope.jobs import applyprospectivity, composite, desurvey, krige, trainprospectivity
+from orescope.jobs.evidence import read_layers
+from orescope.prospectivity.model import Model
+
+
+@pytest.fixture(scope="module")
+def maps(tmp_path_factory):
+    """Ore needs high magnetics and low gravity at once, which no one layer shows."""
+    folder = tmp_path_factory.mktemp("maps")
+    mag, grav = 10 * gaussian_filter(np.random.default_rng(0).normal(size=(2, 70, 110)), (0, 3, 3))
+    ore = (mag > 0.2) & (grav < -0.2)
+    mag[5, 7] = -9999
+    evidence = [
+        write_raster(folder / f"{name}.tif", values, -9999)
+        for name, values in (("mag", mag), ("grav", grav))
+    ]
+    result = trainprospectivity.run(
+        evidence,
+        ore=write_raster(folder / "ore.tif", ore),
+        output=folder / "score.tif",
+        model=folder / "m.orescope",
+        report=folder / "report.html",
+    )
+    return folder, evidence, result.values
+
+
+def test_the_networks_learn_what_one_layer_cannot(maps):
+    folder, _, values = maps
+    assert values["BLIND"]
+    assert values["AUC"] > 0.98 > 0.9 > values["BASELINE_AUC"]
+    assert np.argwhere(np.isnan(read_raster(folder / "score.tif"))).tolist() == [[0, 5, 7]]
+
+
+def test_predictors_are_matched_by_name(maps, tmp_path):
+    folder, (mag, grav), _ = maps
+    applyprospectivity.run(folder / "m.orescope", [grav, mag], tmp_path / "again.tif")
+    assert_array_equal(read_raster(tmp_path / "again.tif"), read_raster(folder / "score.tif"))
+    with pytest.raises(InputError, match="needs the evidence grav"):
+        applyprospectivity.run(folder / "m.orescope", [mag], tmp_path / "x.tif")
+    with pytest.raises(InputError, match="Several evidence layers are called 'mag'"):
+        applyprospectivity.run(folder / "m.orescope", [mag, mag], tmp_path / "x.tif")
+
+
+def test_windows_leave_no_seams(maps):
+    folder, evidence, _ = maps
+    manifest, weights = read_model(folder / "m.orescope", "prospectivity")
+    model, layers = Model.from_parts(manifest["model"], weights), read_layers(evidence)
+    strips = [model.score_window(layers, window) for window in layers[0].grid.windows(1)]
+    assert len(strips) == 3
+    assert_allclose(np.hstack(strips), read_raster(folder / "score.tif"), atol=1e-6)
+
+
+def test_a_model_is_plain_data_and_knows_its_version(maps, tmp_path):
+    folder, evidence, _ = maps
+    with zipfile.ZipFile(folder / "m.orescope") as archive:
+        assert archive.namelist() == ["manifest.json", "weights.safetensors"]
+        manifest = json.loads(archive.read("manifest.json"))
+    assert "torch" in manifest["libraries"]
+    with zipfile.ZipFile(tmp_path / "later.orescope", "w") as archive:
+        archive.writestr("manifest.json", json.dumps(manifest | {"format_version": 99}))
+    (tmp_path / "cut.orescope").write_bytes((folder / "m.orescope").read_bytes()[:500])
+    for name, message in (("later", "Upgrade the plugin"), ("cut", "is damaged")):
+        with pytest.raises(InputError, match=message):
+            applyprospectivity.run(tmp_path / f"{name}.orescope", evidence, tmp_path / "x.tif")
+
+
+def test_the_papers_method_is_flattered_by_its_random_split(example, tmp_path):
+    report = tmp_path / "report.html"
+    values = trainprospectivity.run(
+        example.blocks, example.samples, "Cu_pct", 0.3, method="paper", report=report
+    ).values
+    assert values["RANDOM_SPLIT_AUC"] > values["AUC"] > 0.9
+    for words in ("Kriging alone", "Information value", "Fit to known ore", "The swarm"):
+        assert words in report.read_text("utf-8")
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+def test_a_random_grade_for_each_hole_scores_at_chance(example, tmp_path, renamed):
+    random, frames = np.random.default_rng(0), []
+    for copy in range(4):
+        frame = read(example.samples)
+        frames.append(
+            frame.assign(
+                hole=frame["hole"] + f"-{copy}",
+                geometry=frame.translate(*random.uniform(0, 700, 2)),
+            )
+        )
+    samples = np.concatenate(frames)
+    frame = type(frame)(samples, columns=frame.columns, crs=frame.crs)[["hole", "geometry"]]
+    frame["Cu"] = random.lognormal(size=136)[frame["hole"].factorize()[0]]
+    frame.to_file(tmp_path / "samples.gpkg")
+    frame.assign(hole=frame["hole"] + "x" * renamed).to_file(tmp_path / "known.gpkg")
+    blocks = krige.run(tmp_path / "samples.gpkg", ["Cu"], tmp_path, block_size=25).values["LAYERS"]
+    values = trainprospectivity.run(blocks, tmp_path / "known.gpkg", "Cu", 1.0).values
+    assert values["AUC"] == pytest.approx(0.5, abs=0.1)
+    assert values["RANDOM_SPLIT_AUC"] > 0.9
+
+
+def test_evidence_that_cannot_be_made_again_is_not_blind(example, tmp_path):
+    with rasterio.open(example.blocks[0]) as file:
+        tags = {name: file.tags()[name] for name in ("Z_TOP", "BLOCK_HEIGHT")}
+        foreign = write_raster(
+            tmp_path / "other.tif", file.read(), np.nan, file.transform, file.crs, **tags
+        )
+    for independent in (False, True):
+        values = trainprospectivity.run(
+            [foreign], example.samples, "Cu_pct", 0.3, independent=independent
+        ).values
+        assert values["BLIND"] == independent
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"ore_field": "Cu_pct"}, "Give the cut-off"),
+        ({"ore_field": "Cu_pct", "cutoff": 3000}, "None of the known ground"),
+        ({}, "every point .* would count as a deposit"),
+    ],
+)
+def test_unusable_labels_are_refused(example, options, message):
+    with pytest.raises(InputError, match=message):
+        trainprospectivity.run(example.blocks, example.samples, **options)
+
+
+def test_copper_creek_holes_removed_beforehand_score_as_promised(tmp_path):
+    collars, assays, surveys = (
+        data(f"drill/copper_creek/{name}.csv") for name in ("collar", "assay", "survey")
+    )
+    desurvey.run(collars, assays, tmp_path / "core.gpkg", surveys, "EPSG:26912")
+    composite.run(tmp_path / "core.gpkg", tmp_path / "all.gpkg", ["Cu_pct", "Mo_pct"], 10)
+    samples = read(tmp_path / "all.gpkg").dropna(subset="Cu_pct")
+    removed = samples["hole"].factorize()[0] % 5 == 0
+    samples[~removed].to_file(kept := tmp_path / "kept.gpkg")
+    blocks = krige.run(kept, ["Cu_pct", "Mo_pct"], tmp_path, block_size=20).values["LAYERS"]
+    promised = trainprospectivity.run(
+        blocks, kept, "Cu_pct", 0.3, output=tmp_path / "score.tif"
+    ).values
+
+    is_ore = samples["Cu_pct"] >= 0.3
+    scores = np.nan_to_num(
+        sample_raster(tmp_path / "score.tif", vertices(samples[removed])),
+        nan=is_ore[~removed].mean(),
+    )
+    assert roc_auc_score(is_ore[removed], scores) == pytest.approx(promised["AUC"], abs=0.03)
+    assert promised["AUC"] > max(0.86, promised["BASELINE_AUC"] - 0.005)
