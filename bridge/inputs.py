@@ -1,4 +1,4 @@
-"""Describe QGIS's layers to the engine: as their own files where that is faithful, else as copies."""
+"""Describe QGIS's layers to the engine: as their own files where faithful, else as copies."""
 
 from __future__ import annotations
 

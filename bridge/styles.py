@@ -197,6 +197,7 @@ def save_style(uri: str, shown: dict[str, Any]) -> None:
     elif isinstance(layer, QgsVectorLayer) and QgsWkbTypes.hasZ(layer.wkbType()):
         heights.setClamping(Qgis.AltitudeClamping.Absolute)
     if isinstance(layer, QgsVectorLayer) and layer.storageType() == "GPKG":
-        layer.saveStyleToDatabase("Orescope", "", True, "")
+        save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)  # new in 3.44
+        save("Orescope", "", True, "")
     else:
         layer.saveNamedStyle(str(Path(uri).with_suffix(".qml")))

@@ -1,4 +1,4 @@
-"""Write the ready-made models in resources/. Run: scripts/with_qgis python3 scripts/build_models.py"""
+"""Write the ready-made models in resources/. Run it with `scripts/with_qgis python3`."""
 
 from headless import start_qgis
 from orescope_qgis.algorithms import parameters as declare
@@ -94,6 +94,7 @@ def drillholes_to_targets() -> QgsProcessingModelAlgorithm:
         outputs = {}
         for place, (output, title) in enumerate(results.items()):
             outputs[title] = box = QgsProcessingModelOutput(title, title)
+            box.setDefaultValue("TEMPORARY_OUTPUT")
             box.setChildId(name)
             box.setChildOutputName(output)
             box.setPosition(QPointF(860, 55 + 135 * row + 45 * place))

@@ -1,7 +1,6 @@
-"""Files for the tests that run in the engine's environment. Read back without Orescope's readers."""
+"""Files for tests in the engine's environment, read back without Orescope's readers."""
 
 import os
-import warnings
 from pathlib import Path
 
 import geopandas
@@ -34,7 +33,7 @@ def table(folder, name, rows):
 
 
 def read(path):
-    return geopandas.read_file(path)
+    return geopandas.read_file(path, layer=0)
 
 
 def vertices(frame):
@@ -90,9 +89,7 @@ def drill(folder, collars, surveys, intervals, **options):
     )
     output, problems = folder / "core.gpkg", folder / "problems.gpkg"
     desurvey.run(collars, intervals, output, surveys, problems=problems, **options)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return read(output), pd.DataFrame(read(problems))
+    return read(output), pd.DataFrame(read(problems))
 
 
 def composites(folder, intervals, length, **options):

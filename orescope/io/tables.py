@@ -85,7 +85,7 @@ def _read_text(path: Path, name: str) -> Table:
                 sep=separator,
                 names=range(max(map(len, top[header:])) + 1),
                 index_col=False,
-                dtype="category",
+                dtype=object,  # as written: 007 is not 7
                 keep_default_na=False,
                 na_values=[""],
                 skipinitialspace=True,
@@ -98,6 +98,8 @@ def _read_text(path: Path, name: str) -> Table:
             f"'{name}' is not a regular table ({cause}). Look there for a stray '{separator}' or "
             "an unclosed quotation mark."
         ) from error
+    for column, cells in body.items():
+        body[column] = pd.Categorical.from_codes(*pd.factorize(cells.to_numpy()))
     body.index += header + 2
     overflow = body.iloc[:, len(top[header]) :].notna().any(axis=1)
     if overflow.any():

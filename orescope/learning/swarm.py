@@ -19,7 +19,7 @@ TOP_SPEED = 0.35  # of a dimension's span, per iteration
 
 @dataclass(frozen=True)
 class Span:
-    """The values of one setting, searched on a logarithmic scale. Whole bounds give whole values."""
+    """One setting's values, searched on a logarithmic scale. Whole bounds give whole values."""
 
     low: float
     high: float

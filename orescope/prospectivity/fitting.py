@@ -155,7 +155,9 @@ def fit_cnn(
         rows.weight * (inner > 0),
     )
     gain = aucs[1](unseen) - aucs[0](unseen)
-    if not interval(np.diff(resampled(aucs, unseen, rows.groups)), SURE)[0] > 0:
+    alone, corrected = resampled(aucs, unseen, rows.groups).T
+    # Where a layer ranks worse than chance by luck, undoing that is no gain.
+    if not interval(corrected - np.maximum(alone, 0.5), SURE)[0] > 0:
         return Fit(replace(plain, settings=settings), flight, gain)
     threshold = Ranking(rows.ore, expit(after - _draw_offset(rows)), rows.weight).break_even()
     members = [run.weights for run in runs]

@@ -40,7 +40,7 @@ class PatchNet(nn.Module):
 
 
 class PaperNet(nn.Module):
-    """Luo and others: four convolutions and two poolings along a block's attributes, two outputs."""
+    """Luo and others: 4 convolutions and 2 poolings along a block's attributes, and 2 outputs."""
 
     def __init__(self, points: int, channels: int, settings: Settings) -> None:
         super().__init__()

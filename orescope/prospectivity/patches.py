@@ -68,6 +68,6 @@ def offsets_of(grid: Grid, reach: float) -> np.ndarray:
 
 
 def filled(patches: np.ndarray) -> np.ndarray:
-    """Encoded (rows, points, channels) without gaps: a centre takes the mean, and others take it."""
+    """Encoded (rows, points, channels) without gaps: a centre takes the mean, others take it."""
     centre = np.nan_to_num(patches[:, :1])
     return np.where(np.isnan(patches), centre, patches).clip(-LARGEST_INPUT, LARGEST_INPUT)

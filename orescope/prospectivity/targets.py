@@ -36,7 +36,7 @@ class Drilling:
 
     @cached_property
     def reach(self) -> float:
-        """How far a hole counts as having tested the ground. Lone deposits test only their cells."""
+        """How far around it a hole has tested the ground. Lone deposits test only their cells."""
         spacing = 0 if self.samples.holes is None else hole_spacing(self.samples)
         block = self.grid.spacing[0 if self.grid.is_3d else 1 :].max()
         return float(max(min(TESTED_SHARE * spacing, FARTHEST_TESTED / self.metres), 1.5 * block))

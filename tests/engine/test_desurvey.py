@@ -87,6 +87,16 @@ def test_ids_are_text(tmp_path):
     assert rows["hole has no collar"] == [5]
 
 
+def test_ids_are_text_when_all_are_numerals(tmp_path):
+    core, _ = drill(
+        tmp_path,
+        "hole,x,y,z 007,1,0,0 7,2,0,0 7.0,3,0,0",
+        None,
+        "hole,from,to 007,0,1 7,0,1 7.0,0,1",
+    )
+    assert list(core["hole"]) == ["007", "7", "7.0"]
+
+
 def test_ids_that_differ_by_case_stay_apart_when_both_have_collars(tmp_path):
     core, _ = drill(
         tmp_path, "hole,x,y,z dh1,1,0,0 DH1,2,0,0", None, "hole,from,to dh1,0,1 DH1,0,1"

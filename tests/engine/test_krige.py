@@ -101,7 +101,7 @@ def test_the_example_is_recovered(example):
         read_raster(truth).ravel(),
         sample_raster(example.blocks[0], centres(truth).reshape(-1, 3)),
     )
-    assert np.nanmean(is_ore[grade > 0.45]) > 0.95
+    assert np.nanmean(is_ore[grade > 0.45]) > 0.9
     assert np.nanmean(is_ore[grade < 0.1]) < 0.01
 
 

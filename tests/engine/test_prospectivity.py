@@ -7,7 +7,7 @@ import rasterio
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.ndimage import gaussian_filter
 from sklearn.metrics import roc_auc_score
-from support import data, read, read_raster, sample_raster, vertices, write_raster
+from support import data, read, read_raster, sample_raster, vertices, write_points, write_raster
 
 from orescope.feedback import InputError
 from orescope.io.models import read_model
@@ -88,24 +88,16 @@ def test_the_papers_method_is_flattered_by_its_random_split(example, tmp_path):
 
 
 @pytest.mark.parametrize("renamed", [False, True])
-def test_a_random_grade_for_each_hole_scores_at_chance(example, tmp_path, renamed):
-    random, frames = np.random.default_rng(0), []
-    for copy in range(4):
-        frame = read(example.samples)
-        frames.append(
-            frame.assign(
-                hole=frame["hole"] + f"-{copy}",
-                geometry=frame.translate(*random.uniform(0, 700, 2)),
-            )
-        )
-    samples = np.concatenate(frames)
-    frame = type(frame)(samples, columns=frame.columns, crs=frame.crs)[["hole", "geometry"]]
-    frame["Cu"] = random.lognormal(size=136)[frame["hole"].factorize()[0]]
-    frame.to_file(tmp_path / "samples.gpkg")
-    frame.assign(hole=frame["hole"] + "x" * renamed).to_file(tmp_path / "known.gpkg")
-    blocks = krige.run(tmp_path / "samples.gpkg", ["Cu"], tmp_path, block_size=25).values["LAYERS"]
+def test_a_random_grade_for_each_hole_scores_at_chance(tmp_path, renamed):
+    """With 600 holes, chance gives 0.5 give or take 0.03."""
+    random, hole = np.random.default_rng(0), np.repeat(np.arange(600), 8)
+    xyz = np.c_[random.uniform(0, 1500, (600, 2))[hole], np.tile(np.arange(8) * -10.0, 600)]
+    grade = random.lognormal(size=600)[hole]
+    write_points(tmp_path / "samples.gpkg", xyz, hole=hole.astype(str), Cu=grade)
+    write_points(tmp_path / "known.gpkg", xyz, hole=(hole + renamed).astype(str), Cu=grade)
+    blocks = krige.run(tmp_path / "samples.gpkg", ["Cu"], tmp_path, block_size=15).values["LAYERS"]
     values = trainprospectivity.run(blocks, tmp_path / "known.gpkg", "Cu", 1.0).values
-    assert values["AUC"] == pytest.approx(0.5, abs=0.1)
+    assert values["AUC"] == pytest.approx(0.5, abs=0.06)
     assert values["RANDOM_SPLIT_AUC"] > 0.9
 
 

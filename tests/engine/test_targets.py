@@ -10,7 +10,7 @@ from orescope.jobs import targets, trainprospectivity
 
 @pytest.fixture
 def score(tmp_path):
-    """Blocks of 25 x 40 x 10 m under ground at 300 m: a drilled body, an undrilled one and a speck."""
+    """Blocks of 25 x 40 x 10 m under ground at 300 m: a drilled body, a new one and a speck."""
     values = np.zeros((12, 9, 30))
     values[1:4, 1:3, 2:6], values[6:11, 5:7, 24:26], values[0, 8, 12] = 0.9, 0.7, 1
     tested = {"by_metres": [[0, 100, 0.9], [100, 900, 0.6]], "ore_field": "Cu", "cutoff": 0.3}

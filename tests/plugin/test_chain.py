@@ -1,0 +1,81 @@
+"""The toolbox, the model and qgis_process agree, and results arrive styled."""
+
+import json
+import subprocess
+
+from orescope_qgis.bridge.process import PLUGIN
+from qgis.core import Qgis, QgsDoubleRange, QgsRasterLayer, QgsVectorLayer
+from toolbox import TEMPORARY, raster_bytes, rows, run, run_and_load
+
+ORE = {"ORE_FIELD": "Cu_pct", "CUTOFF": 0.3}
+
+
+def command(algorithm, **inputs):
+    done = subprocess.run(
+        [PLUGIN / "scripts" / "qgis_process", "run", f"orescope:{algorithm}", "-"],
+        input=json.dumps({"inputs": inputs}),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return json.loads(done.stdout)["results"]
+
+
+def chain(call, tables, folder):
+    core = call("desurvey", **tables, OUTPUT=str(folder / "core.gpkg"))["OUTPUT"]
+    samples = call("composite", INPUT=core, LENGTH=10, OUTPUT=str(folder / "samples.gpkg"))[
+        "OUTPUT"
+    ]
+    blocks = call(
+        "krige", INPUT=samples, FIELDS=["Cu_pct", "Mo_ppm"], BLOCK_SIZE=30, OUTPUT=str(folder)
+    )
+    score = call(
+        "trainprospectivity",
+        EVIDENCE=blocks["LAYERS"],
+        KNOWN=samples,
+        **ORE,
+        OUTPUT=str(folder / "score.tif"),
+    )
+    found = call(
+        "targets", INPUT=score["OUTPUT"], KNOWN=samples, OUTPUT=str(folder / "targets.gpkg")
+    )
+    return (
+        raster_bytes(blocks["ESTIMATE"]),
+        raster_bytes(score["OUTPUT"]),
+        rows(found["OUTPUT"], "rank", "volume"),
+    )
+
+
+def test_three_ways_give_one_result(tables, tmp_path):
+    grade, score, targets = chain(run, tables, tmp_path / "toolbox")
+    assert targets
+    assert chain(command, tables, tmp_path / "command") == (grade, score, targets)
+
+    outputs = dict.fromkeys(("targets", "prospectivity"), TEMPORARY) | {"blocks": str(tmp_path)}
+    layers = run_and_load(
+        "drillholestotargets", **tables, **ORE, FIELDS=["Mo_ppm"], BLOCK_SIZE=30, **outputs
+    )
+    assert set(layers) == {"Targets", "Prospectivity"}
+    assert raster_bytes(str(tmp_path / "Cu_pct.tif")) == grade
+    assert raster_bytes(layers["Prospectivity"].source()) == score
+    assert rows(layers["Targets"], "rank", "volume") == targets
+    assert layers["Targets"].renderer().classAttribute() == "status"
+
+
+def test_results_arrive_named_and_styled(tables, tmp_path):
+    layers = run_and_load(
+        "desurvey", **tables, OUTPUT=TEMPORARY, TRACES=TEMPORARY, PROBLEMS=TEMPORARY
+    )
+    assert set(layers) == {"Drillhole intervals", "Drillhole traces", "Drillhole problems"}
+    assert layers["Drillhole intervals"].renderer().classAttribute() == "Cu_pct"
+
+    samples = run("composite", INPUT=layers["Drillhole intervals"], OUTPUT=TEMPORARY)["OUTPUT"]
+    assert QgsVectorLayer(samples).renderer().classAttribute() == "Cu_pct"
+    layers = run_and_load(
+        "krige", INPUT=samples, FIELDS="Cu_pct", BLOCK_SIZE=50, Z_MAX=4200, OUTPUT=str(tmp_path)
+    )
+    for layer in (layers["Cu_pct"], QgsRasterLayer(str(tmp_path / "Cu_pct_variance.tif"))):
+        heights = layer.elevationProperties()
+        assert layer.renderer().type() == "singlebandpseudocolor"
+        assert heights.mode() == Qgis.RasterElevationMode.FixedRangePerBand
+        assert heights.bandForElevationRange(layer, QgsDoubleRange(4110, 4120)) == 2

@@ -1,0 +1,151 @@
+"""The engine gets the features and values that QGIS shows."""
+
+import pytest
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransformContext,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsGeometry,
+    QgsPoint,
+    QgsProcessingException,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProject,
+    QgsRasterLayer,
+    QgsRasterRange,
+    QgsVectorFileWriter,
+    QgsVectorLayer,
+)
+from toolbox import TEMPORARY, rows, run
+
+
+@pytest.fixture
+def package(tmp_path):
+    """Layers a and b, of 3 and 10 collars."""
+    path = str(tmp_path / "collars.gpkg")
+    for name, count in (("a", 3), ("b", 10)):
+        layer = QgsVectorLayer("PointZ?crs=EPSG:32633&field=drillhole_name:string", name, "memory")
+        for number in range(count):
+            feature = QgsFeature(layer.fields())
+            feature.setAttributes([f"00{number}"])
+            feature.setGeometry(QgsGeometry(QgsPoint(number, 0, 100)))
+            layer.dataProvider().addFeature(feature)
+        options = QgsVectorFileWriter.SaveVectorOptions()
+        options.layerName = name
+        if name == "b":
+            options.actionOnExistingFile = (
+                QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
+            )
+        QgsVectorFileWriter.writeAsVectorFormatV3(
+            layer, path, QgsCoordinateTransformContext(), options
+        )
+    return path
+
+
+@pytest.fixture
+def b(package):
+    return QgsProject.instance().addMapLayer(QgsVectorLayer(f"{package}|layername=b", "b"))
+
+
+@pytest.fixture
+def desurvey(tmp_path):
+    path = tmp_path / "assays.csv"
+    path.write_text(
+        "Assays, été\n\nhole;from;to;Cu\n" + "".join(f"00{n};0;1;0,5\n" for n in range(10)),
+        "cp1252",
+    )
+    return lambda collars, **more: run(
+        "desurvey", **{"COLLARS": collars, "INTERVALS": str(path), "OUTPUT": TEMPORARY} | more
+    )["OUTPUT"]
+
+
+def test_a_named_layer(package, desurvey):
+    assert rows(desurvey(f"{package}|layername=b"), "Cu") == [(0.5,)] * 10
+    with pytest.raises(QgsProcessingException, match="holds the layers a, b"):
+        desurvey(package)
+
+
+def test_a_filter(b, desurvey):
+    b.setSubsetString("fid <= 4")
+    assert len(rows(desurvey(b))) == 4
+
+
+def test_a_selection(b, desurvey):
+    b.selectByIds([2, 5])
+    assert rows(desurvey(QgsProcessingFeatureSourceDefinition(b.id(), True)), "hole") == [
+        ("001",),
+        ("004",),
+    ]
+
+
+def test_a_memory_layer(b, desurvey):
+    assert len(rows(desurvey(b.materialize(QgsFeatureRequest())))) == 10
+
+
+def test_unsaved_edits(b, desurvey):
+    b.startEditing()
+    b.deleteFeature(1)
+    assert len(rows(desurvey(b))) == 9
+    b.rollBack()
+
+
+def test_an_assigned_crs(b, desurvey):
+    b.setCrs(QgsCoordinateReferenceSystem("EPSG:26912"))
+    assert QgsVectorLayer(desurvey(b)).crs().authid() == "EPSG:26912"
+
+
+def test_a_table_that_qgis_misreads(b, desurvey, tmp_path):
+    assert (
+        rows(desurvey(b, INTERVALS=QgsVectorLayer(str(tmp_path / "assays.csv"))), "Cu")
+        == [(0.5,)] * 10
+    )
+
+
+def test_delimited_text_with_chosen_coordinates(desurvey, tmp_path):
+    (tmp_path / "c.csv").write_text("hole,p,q,z\n001,7,8,9\n")
+    layer = QgsVectorLayer(
+        f"{(tmp_path / 'c.csv').as_uri()}?xField=p&yField=q&crs=EPSG:32633", "c", "delimitedtext"
+    )
+    core = QgsVectorLayer(desurvey(layer))
+    assert core.crs().authid() == "EPSG:32633"
+    assert next(core.getFeatures()).geometry().asWkt(3) == "LineString Z (7 8 9, 7 8 8)"
+
+
+@pytest.mark.parametrize("spelling", ["ogr:dbname='{}' table=\"c\" (geom)", "{}|layername=c"])
+def test_writing_into_a_geopackage_keeps_its_layers(package, b, desurvey, spelling):
+    assert desurvey(b, OUTPUT=spelling.format(package)) == f"{package}|layername=c"
+    assert [len(rows(f"{package}|layername={name}")) for name in "abc"] == [3, 10, 10]
+
+
+def test_an_input_is_never_overwritten(package, b, desurvey):
+    with pytest.raises(QgsProcessingException, match="also an input"):
+        desurvey(b, OUTPUT=f"{package}|layername=b")
+
+
+@pytest.mark.parametrize("name", ["core.shp", "core.csv", "core.geojson"])
+def test_other_formats_feed_the_next_step(b, desurvey, tmp_path, name):
+    core = desurvey(b, OUTPUT=str(tmp_path / name))
+    assert core == str(tmp_path / name)
+    assert rows(run("composite", INPUT=core, OUTPUT=TEMPORARY)["OUTPUT"], "hole", "Cu")[7] == (
+        "007",
+        0.5,
+    )
+
+
+def test_nodata_set_in_qgis(tmp_path):
+    (tmp_path / "s.asc").write_text(
+        "ncols 4\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 10\n1 2 3 99\n"
+    )
+    score = QgsRasterLayer(str(tmp_path / "s.asc"), "score")
+    score.dataProvider().setUserNoDataValue(1, [QgsRasterRange(99, 99)])
+    found = run("targets", INPUT=score, THRESHOLD=0, MIN_BLOCKS=1, OUTPUT=TEMPORARY)["OUTPUT"]
+    assert rows(found, "blocks", "score_mean") == [(3, 2)]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [({"DIP_CONVENTION": "down"}, "Choose one of: auto"), ({"CRS": "EPSG:1"}, "no CRS")],
+)
+def test_a_bad_value_is_not_taken_as_the_default(b, desurvey, given, message):
+    with pytest.raises(QgsProcessingException, match=message):
+        desurvey(b, **given)
