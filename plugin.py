@@ -16,6 +16,7 @@ class Plugin:
         if self.provider is None:
             self.provider = Provider()
             QgsApplication.processingRegistry().addProvider(self.provider)
+            self.provider.refreshAlgorithms()  # only now can the ready-made models find their steps
 
     def initGui(self) -> None:
         self.initProcessing()

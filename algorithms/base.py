@@ -86,6 +86,12 @@ class Algorithm(QgsProcessingAlgorithm):
     def processAlgorithm(
         self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Values:
+        # A model passes nothing for an output that its user skipped, though a later step needs it.
+        parameters = parameters | {
+            each.name(): "TEMPORARY_OUTPUT"
+            for each in self.destinationParameterDefinitions()
+            if _is_blank(parameters.get(each.name())) and not each.checkValueIsAcceptable(None)
+        }
         # Models and scripts may skip this, and QGIS then reads a bad value as the default.
         is_valid, fault = self.checkParameterValues(parameters, context)
         if not is_valid:

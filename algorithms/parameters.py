@@ -7,7 +7,6 @@ from typing import Any
 from qgis.core import (
     Qgis,
     QgsProcessingParameterBoolean,
-    QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
@@ -20,8 +19,7 @@ from qgis.core import (
     QgsProcessingParameterString,
     QgsProcessingParameterVectorDestination,
 )
-
-Parameter = QgsProcessingParameterDefinition
+from qgis.core import QgsProcessingParameterDefinition as Parameter
 
 TABLE = Qgis.ProcessingSourceType.Vector
 POINTS = Qgis.ProcessingSourceType.VectorPoint

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..bridge.process import PLUGIN
 from . import drillholes, estimation, prospectivity, setup  # noqa: F401 (they define the algorithms)
-from .base import Algorithm
+from .base import Algorithm, Values
 
 RESOURCES = PLUGIN / "resources"
 
@@ -25,6 +27,15 @@ class ReadyModel(QgsProcessingModelAlgorithm):
 
     def createInstance(self) -> ReadyModel:
         return ReadyModel(self.stem)
+
+    def processAlgorithm(self, parameters: Values, context: Any, feedback: Any) -> Values:
+        # QGIS would give an omitted input the default of its step, not the one that is shown.
+        shown = {
+            each.name(): each.defaultValue()
+            for each in self.parameterDefinitions()
+            if not each.isDestination()
+        }
+        return super().processAlgorithm(shown | parameters, context, feedback)
 
 
 class Provider(QgsProcessingProvider):

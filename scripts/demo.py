@@ -15,7 +15,8 @@ from qgis.core import (
 
 class Console(QgsProcessingFeedback):
     def pushInfo(self, text: str) -> None:
-        print(" ", text, flush=True)
+        if not text.startswith("Results:"):
+            print(" ", text, flush=True)
 
     pushWarning = pushInfo
 

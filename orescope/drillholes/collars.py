@@ -86,7 +86,12 @@ def read_collars(
     if table.find("z", columns.get("z")) is None and np.isnan(xyz[:, 2]).all():
         table.require("z")
     xyz[:, 2] *= units.of_elevation(used[2])
-    log.info("%s: hole id from '%s'; position from %s.", table.name, hole, some(map(repr, used)))
+    log.info(
+        "%s: hole id from '%s'; position from %s.",
+        table.name,
+        hole,
+        some(map(repr, dict.fromkeys(used))),
+    )
 
     placed = np.isfinite(xyz).all(axis=1) & ~np.isin(xyz, [-999, -9999, -99999]).any(axis=1)
     if not (placed & (written != "")).any():

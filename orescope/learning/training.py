@@ -97,7 +97,8 @@ class _Adam:
     """torch's fused Adam without its optimiser class, whose bookkeeping outlasts a small step."""
 
     def __init__(self, network: torch.nn.Module, rate: float) -> None:
-        self.weights, self.rate = list(network.parameters()), rate
+        self.weights: list[torch.Tensor] = list(network.parameters())
+        self.rate = rate
         self.means, self.squares = ([torch.zeros_like(w) for w in self.weights] for _ in range(2))
         self.count = torch.zeros(())
 

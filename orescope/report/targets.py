@@ -96,10 +96,10 @@ def targets_sections(
                     edgecolor=colour,
                     zorder=3,
                 )
-            for plot, axis in zip(axes, "yz", strict=False):
+            for plot, upward in zip(axes, "yz", strict=False):
                 plot.text(
                     target["x"],
-                    target[axis],
+                    target[upward],
                     target["rank"],
                     ha="center",
                     va="center",
