@@ -38,7 +38,7 @@ from .outputs import open_layer
 # Matplotlib's ramps, held here as a headless QGIS may have no style library.
 RAMPS = {
     "Viridis": ["#440154", "#3b528b", "#21918c", "#5ec962", "#fde725"],
-    "Magma": ["#1d1147", "#721f81", "#cd4071", "#fd9668", "#fcfdbf"],
+    "Magma": ["#fdfce6", "#fd9668", "#cd4071", "#721f81", "#1d1147"],  # pale, where low
     "Cividis": ["#00224e", "#434e6c", "#7d7c78", "#bcae6c", "#fee838"],
 }
 COLOURS = [
