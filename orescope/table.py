@@ -1,6 +1,7 @@
 """A user's table: finding its columns, and reading their cells as text or numbers."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,9 +18,7 @@ _POINT_GROUPED = re.compile(r"[<>]?[-+]?[1-9]\d{0,2}(\.\d{3})+")
 # A mark followed by exactly three digits may separate thousands, unless what precedes forbids it.
 _SURE_COMMA = re.compile(r"^[<> -]*(0?,\d+|\d[\d. ]*,(\d\d?|\d{4,})|\d[\d. ]{3,},\d+) *$", re.M)
 _SURE_POINT = re.compile(r"^[<> -]*(0?\.\d+|\d[\d,]*\.(\d\d?|\d{4,})|\d[\d,]{3,}\.\d+) *$", re.M)
-_TIDY = str.maketrans(
-    {"−": "-", "＜": "<", "＞": ">", "≤": "<", "≥": ">", "=": ""}
-) | dict.fromkeys(map(ord, " \u00a0\u202f'’"))
+_TIDY = str.maketrans("−≤≥", "-<>", "= '’")
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ class Table:
         return np.where(cells.qualifier == 0, cells.values, np.nan)
 
     def _plain_numeral(self, cell: str, column: str) -> str:
-        cell = cell.translate(_TIDY)
+        cell = unicodedata.normalize("NFKC", cell).translate(_TIDY)  # full-width digits too
         commas, points = self._decimal_marks
         # A column settles its own decimal mark where it can, and follows the table where not.
         comma = column in commas or (bool(commas) and not points)

@@ -1,5 +1,6 @@
 """Read the collar table, and match other tables' rows to its holes."""
 
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,7 +65,7 @@ class Collars:
 
 
 def _loosely(name: str) -> str:
-    return "".join(name.split()).casefold()
+    return "".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 def hole_column(table: Table, chosen: str | None) -> str:

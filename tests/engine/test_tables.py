@@ -20,6 +20,7 @@ EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
         (CLEAN.replace("\n", "\r"), "utf-8"),
         (CLEAN.replace(",", "\t").replace("\n", "\r\n"), "utf-8"),
         (CLEAN.replace(",", "|"), "utf-8"),
+        (CLEAN.replace("0.25", "０．２５"), "utf-8"),
         (EUROPEAN, "utf-8-sig"),
         ("sep=;\n" + EUROPEAN, "cp1252"),
         ("Assays, March\n\n" + CLEAN.replace("\n", "\n,,,,\n"), "utf-8"),
