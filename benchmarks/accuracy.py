@@ -72,7 +72,7 @@ if __name__ == "__main__":
             "Kriging alone",
             "Deep body's place among new targets",
         )
-        for seed in range(101, 109):
+        for seed in range(201, 211):
             example(Path(name) / str(seed), seed)
         if DATA.exists():
             copper_creek(Path(name))

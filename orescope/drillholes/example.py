@@ -14,7 +14,7 @@ from .trajectory import Trajectories, directions, ragged_range
 ORE_GRADE = 0.3  # % Cu
 SURFACE = 4200.0
 STATION_SPACING = 30.0
-HALO_GRADE = 0.24  # holes over the deep body stop where its mean grade passes this
+HALO_GRADE = 0.24  # holes over the deep body stop at this mean grade, or before any ore
 
 
 @dataclass(frozen=True)
@@ -135,10 +135,10 @@ class Porphyry:
 
         hole, sample = ragged_range(np.maximum(depths // sample_length, 1).astype(int))
         xyz = paths.at(hole, (sample + 0.5) * sample_length)
-        rich = np.maximum(
-            self.deep.copper(xyz), self.copper(xyz) * (self.deep.distance(xyz) < 2) * 0.9
-        )
-        kept = ~pd.Series((rich > HALO_GRADE) & (sample > 0)).groupby(hole).cummax().to_numpy()
+        assays = self.assays(xyz)
+        is_ore = (assays["Cu_pct"] >= ORE_GRADE) & (self.deep.distance(xyz) < 1.6)
+        too_deep = (is_ore | (self.deep.copper(xyz) > HALO_GRADE)) & (sample > 0)
+        kept = ~pd.Series(too_deep).groupby(hole).cummax().to_numpy()
         core = pd.DataFrame(
             {"hole": hole, "from": sample * sample_length, "to": (sample + 1) * sample_length}
         )
@@ -153,7 +153,7 @@ class Porphyry:
             .assign(max_depth=ends)
             .reset_index(names="hole"),
             "surveys": surveys[surveys["depth"] <= ends[surveys["hole"]]],
-            "assays": core.assign(**self.assays(xyz)),
+            "assays": core.join(pd.DataFrame(assays)),
             "geology": logged.groupby((units != units.shift()).any(axis=1).cumsum()).agg(rules),
         }
         names = np.array([f"DH{number:03}" for number in range(1, holes + 1)])
