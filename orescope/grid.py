@@ -52,6 +52,11 @@ class Grid:
         return np.array([self.transform.c, self.transform.f, top])
 
     @property
+    def rotation(self) -> float:
+        """Of the rows from due east, in degrees clockwise."""
+        return float(np.degrees(np.arctan2(-self.transform.d, self.transform.a))) + 0.0
+
+    @property
     def whole(self) -> Window:
         return slice(0, self.shape[0]), slice(0, self.shape[1]), slice(0, self.shape[2])
 
@@ -59,10 +64,13 @@ class Grid:
         """(east, north, up) of cells given as (level, row, column)."""
         return (cells + 0.5) @ self.axes + self.corner
 
+    def position(self, xyz: np.ndarray) -> np.ndarray:
+        """In levels, rows and columns from the corner."""
+        return (xyz - self.corner) @ np.linalg.inv(self.axes)
+
     def locate(self, xyz: np.ndarray) -> np.ndarray:
         """The (level, row, column) that holds each point, inside the grid or not."""
-        position = (xyz - self.corner) @ np.linalg.inv(self.axes)
-        cells = np.floor(position + 1e-9).astype(np.int64)
+        cells = np.floor(self.position(xyz) + 1e-9).astype(np.int64)
         if not self.is_3d:
             cells[..., 0] = 0
         return cells
@@ -107,6 +115,7 @@ class Grid:
         return (
             f"{' x '.join(map(str, counts[:axes]))} {'blocks' if self.is_3d else 'cells'} of "
             f"{' x '.join(f'{size:g}' for size in sizes[:axes])} from ({corner})"
+            f"{f', turned {self.rotation:.6g} degrees' if self.rotation else ''}"
             f"{f' in {self.crs.name}' if self.crs else ''}"
         )
 

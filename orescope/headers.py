@@ -73,3 +73,18 @@ def is_label(header: str) -> bool:
         or "".join(parts) in {"lith", "litho", "lithology", "rock", "rocktype", "domain", "zone"}
         or header.endswith(("号", "代码"))
     )
+
+
+def distinct_names(names: list[str], taken: tuple[str, ...] = ()) -> list[str]:
+    """Number the names that repeat another or are `taken`. Files ignore letter case."""
+    used = {name.casefold() for name in taken}
+    wanted = {name.casefold() for name in names}
+    result = []
+    for name in names:
+        unique, number = name, 1
+        while unique.casefold() in used or (number > 1 and unique.casefold() in wanted):
+            number += 1
+            unique = f"{name}_{number}"
+        used.add(unique.casefold())
+        result.append(unique)
+    return result

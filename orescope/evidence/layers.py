@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import product
 
 import numpy as np
 
 from ..feedback import InputError
 from ..geostats.samples import Samples
 from ..grid import Grid, Window
+
+NO_GROUP = -2  # -1 is that of samples in no known hole
 
 
 @dataclass(frozen=True)
@@ -20,12 +22,17 @@ class Blindfold:
     own: np.ndarray  # the group of each cell asked for
 
 
-class Recipe(Protocol):
-    @property
-    def samples(self) -> Samples: ...
+class Recipe:
+    samples: Samples
+    gaps: np.ndarray | None = None  # blocks that are empty by their values, not for lack of any
 
     def estimate(self, grid: Grid, cells: np.ndarray, blindfold: Blindfold) -> np.ndarray:
         """A row for each cell: the layer's value, and then any by-products."""
+        raise NotImplementedError
+
+    def leaks(self, independent: bool) -> bool:
+        """Whether some ingredient may hold what held-out holes know."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,16 @@ class Layer:
                 ]
         return values.reshape(cells.shape[:-1])
 
+    def interpolated(self, xyz: np.ndarray) -> np.ndarray:
+        """A map's values, linear between the centres of its cells, and NaN in its nodata."""
+        position = self.grid.position(np.nan_to_num(xyz, posinf=0, neginf=0)) - 0.5
+        position[:, 0] = 0
+        cells = np.floor(position)[:, None] + list(product([0], [0, 1], [0, 1]))
+        weights = (1 - np.abs(cells - position[:, None])).prod(axis=-1)
+        values = self.at(cells.astype(np.int64))
+        own = values[np.arange(len(xyz)), weights.argmax(axis=1)]
+        return (np.where(np.isnan(values), own[:, None], values) * weights).sum(axis=1)
+
     def around(self, window: Window, margin: np.ndarray) -> np.ndarray:
         """A window with `margin` more cells on each side, NaN outside the grid."""
         wanted = np.array([(side.start, side.stop) for side in window]) + np.c_[-margin, margin]
@@ -85,5 +102,10 @@ def unblinded(layers: list[Layer], independent: bool) -> list[str]:
     return [
         layer.name
         for layer in layers
-        if layer.recipe is None and (layer.altered or (layer.grid.is_3d and not independent))
+        if layer.altered
+        or (
+            layer.recipe.leaks(independent or not layer.grid.is_3d)
+            if layer.recipe
+            else layer.grid.is_3d and not independent
+        )
     ]

@@ -1,58 +1,149 @@
 """How a raster was made from samples, kept in its file so that validation can repeat it blind."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from ..geostats.kriging import OrdinaryKriging
+from ..geostats.domains import DomainKriging
 from ..geostats.plan import Plan
 from ..geostats.samples import Samples
-from ..grid import Grid, Window
-from .layers import Blindfold, Layer, Recipe
+from ..grid import Grid, Window, shape_of
+from .classes import ClassKriging
+from .expressions import Expression
+from .layers import NO_GROUP, Blindfold, Layer, Recipe
 
 BY_PRODUCTS = ("kriged in logarithms", "share of variance left")
+NO_CLASS = 255
+MOST_KEPT_VALUES = 5_000_000  # of a raster of measurements inside another's record
 
 
 @dataclass(frozen=True)
-class Kriged:
+class Given(Recipe):
+    """An ingredient from elsewhere, such as a wireframe's classes. It can only be kept as it is."""
+
+    values: np.ndarray
+    is_altered: bool = False
+
+    @classmethod
+    def of(cls, layer: Layer) -> "Given":
+        values = np.empty(layer.grid.shape, np.uint8 if layer.classes else np.float32)
+        for window in layer.grid.windows():
+            part = layer.read(window)
+            values[window] = np.nan_to_num(part, nan=NO_CLASS) if layer.classes else part
+        return cls(values, layer.altered)
+
+    def __getitem__(self, where: Any) -> np.ndarray:
+        values = self.values[where]
+        missing = values == NO_CLASS if values.dtype == np.uint8 else False
+        return np.where(missing, np.float32(np.nan), values)
+
+    def estimate(self, grid: Grid, cells: np.ndarray, blindfold: Blindfold) -> np.ndarray:
+        return self[tuple(cells.T)][:, None]
+
+    def leaks(self, independent: bool) -> bool:
+        return self.is_altered or not independent
+
+
+@dataclass(frozen=True)
+class Kriged(Recipe):
     """Its by-products come from the same weights: a mean that no single rich sample can carry, and
     how little the samples say."""
 
-    samples: Samples
+    samples: Samples = field()
     plan: Plan
     variance: bool = False  # the raster holds the kriging variance, not the estimate
+    domains: Given | None = None
+    domain_recipe: Recipe | None = None  # makes the domains again
+    located: np.ndarray | None = None  # the samples that took their domain from their block
 
     def estimate(self, grid: Grid, cells: np.ndarray, blindfold: Blindfold) -> np.ndarray:
         groups = blindfold.grouping(self.samples)
         seen = ~np.isin(groups, blindfold.held_out)
         if not seen.any():
             return np.full((len(cells), 3), np.nan)
-        kriging, knee = self.fitted(grid, self.samples[seen], groups[seen])
-        return self.columns(kriging, knee, kriging.predict(grid.centres(cells), blindfold.own))
+        samples, codes = self.samples, np.zeros(len(cells))
+        if domains := self.domain_recipe or self.domains:
+            assert self.located is not None and samples.domains is not None
+            homes, labels = grid.locate(samples.xyz[self.located]), samples.domains.copy()
+            both = replace(blindfold, own=np.r_[blindfold.own, np.full(len(homes), NO_GROUP)])
+            made = domains.estimate(grid, np.r_[cells, homes], both)[:, 0]
+            codes, labels[self.located] = np.split(made, [len(cells)])
+            samples = replace(samples, domains=labels)
+        kriging, knee = self.fitted(grid, samples[seen], groups[seen])
+        kriged = kriging.predict(grid.centres(cells), codes, blindfold.own)
+        return self.columns(kriged, knee, kriging.sills(codes))
 
     def fitted(
         self, grid: Grid, samples: Samples, groups: np.ndarray | None = None
-    ) -> tuple[OrdinaryKriging, float]:
+    ) -> tuple[DomainKriging, float]:
         knee = 0.1 * float(np.abs(samples.values).mean()) or 1.0
         both = np.column_stack([samples.values, np.arcsinh(samples.values / knee)])
         return self.plan.kriging(samples, grid).fit(replace(samples, values=both), groups), knee
 
-    def columns(self, kriging: OrdinaryKriging, knee: float, kriged: np.ndarray) -> np.ndarray:
+    def columns(self, kriged: np.ndarray, knee: float, sills: np.ndarray) -> np.ndarray:
         estimate, logarithm, variance = np.moveaxis(kriged.astype(np.float32), -1, 0)
         own = variance if self.variance else estimate
-        return np.stack(
-            [own, knee * np.sinh(logarithm), variance / kriging.variogram.sill], axis=-1
+        return np.stack([own, knee * np.sinh(logarithm), variance / sills], axis=-1)
+
+    def codes(self, window: Window, wanted: np.ndarray) -> np.ndarray:
+        """The domains of a window's blocks, NaN where they are not wanted."""
+        codes = self.domains[window] if self.domains else np.zeros(shape_of(window), np.float32)
+        return np.where(wanted, codes, np.float32(np.nan))
+
+    def leaks(self, independent: bool) -> bool:
+        domains = self.domain_recipe or self.domains
+        return bool(domains and domains.leaks(independent))
+
+
+@dataclass(frozen=True)
+class Modelled(Recipe):
+    """Classes from logged samples, whose values are codes, and from outlines drawn on sections."""
+
+    samples: Samples = field()
+    plan: Plan
+    count: int  # of classes
+    drawn: Samples | None = None
+    column: int = 0  # of what `ClassKriging` gives
+
+    def estimate(self, grid: Grid, cells: np.ndarray, blindfold: Blindfold) -> np.ndarray:
+        groups = blindfold.grouping(self.samples)
+        seen = ~np.isin(groups, blindfold.held_out)
+        if not seen.any():
+            return np.full((len(cells), 1), np.nan)
+        kriging = ClassKriging(self.samples[seen], self.drawn, self.count, self.plan, groups[seen])
+        return kriging.predict(grid.centres(cells), blindfold.own)[:, [self.column]]
+
+    def leaks(self, independent: bool) -> bool:
+        return self.drawn is not None  # whoever drew them saw every hole
+
+
+@dataclass(frozen=True)
+class Calculated(Recipe):
+    expression: str
+    ingredients: dict[str, Recipe]
+    classes: dict[str, list[list[Any]]]  # the (code, name) pairs of each ingredient
+    gaps: np.ndarray | None = None
+
+    @property
+    def samples(self) -> Samples:  # type: ignore[override]
+        return next(
+            each.samples for each in self.ingredients.values() if not isinstance(each, Given)
         )
 
-    def to_record(self) -> dict[str, Any]:
-        return {
-            "kind": "kriged",
-            "plan": self.plan.to_dict(),
-            "variance": self.variance,
-            "samples": vars(self.samples),
+    def estimate(self, grid: Grid, cells: np.ndarray, blindfold: Blindfold) -> np.ndarray:
+        values = {
+            name: each.estimate(grid, cells, blindfold)[:, 0]
+            for name, each in self.ingredients.items()
         }
+        expression = Expression(
+            self.expression, {name: dict(pairs) for name, pairs in self.classes.items()}
+        )
+        return expression(values, lambda: grid.centres(cells), (len(cells),))[:, None]
+
+    def leaks(self, independent: bool) -> bool:
+        return any(each.leaks(independent) for each in self.ingredients.values())
 
 
 def by_products(layer: Layer) -> list[Layer]:
@@ -65,10 +156,10 @@ def by_products(layer: Layer) -> list[Layer]:
     @lru_cache(1)  # the layers are read in turn, and share one pass
     def both(*sides: tuple[int, int]) -> np.ndarray:
         levels, rows, columns = (slice(*side) for side in sides)
-        wanted = ~np.isnan(layer.read((levels, rows, columns)))
-        kriging, knee = fitted()
+        window = levels, rows, columns
+        (kriging, knee), codes = fitted(), recipe.codes(window, ~np.isnan(layer.read(window)))
         return recipe.columns(
-            kriging, knee, kriging.predict_grid(layer.grid, (levels, rows, columns), wanted)
+            kriging.predict_grid(layer.grid, window, codes), knee, kriging.sills(codes)
         )
 
     def read(column: int, window: Window) -> np.ndarray:
@@ -80,5 +171,25 @@ def by_products(layer: Layer) -> list[Layer]:
     ]
 
 
-def from_record(record: dict[str, Any]) -> Recipe:
-    return Kriged(Samples(**record["samples"]), Plan.from_dict(record["plan"]), record["variance"])
+KINDS: dict[str, Any] = {
+    kind.__name__: kind for kind in (Given, Kriged, Modelled, Calculated, Samples, Plan)
+}
+
+
+def to_record(part: Any) -> Any:
+    """A recipe as plain data and arrays. Each kind's name and fields are part of the format."""
+    if (kind := type(part).__name__) in KINDS:
+        fields = part.to_dict() if isinstance(part, Plan) else to_record(vars(part))
+        return {"kind": kind, "fields": fields}
+    return (
+        {name: to_record(each) for name, each in part.items()} if isinstance(part, dict) else part
+    )
+
+
+def from_record(part: Any) -> Any:
+    if not isinstance(part, dict):
+        return part
+    if not isinstance(part.get("kind"), str):
+        return {name: from_record(each) for name, each in part.items()}
+    kind, fields = KINDS[part["kind"]], part["fields"]
+    return Plan.from_dict(fields) if kind is Plan else kind(**from_record(fields))

@@ -13,11 +13,10 @@ from ..grid import Grid
 from ..learning.folds import group_folds
 from ..learning.skill import FEWEST_GROUPS, Skill
 from .known import Known, thinning
-from .layers import Blindfold, Layer
+from .layers import NO_GROUP, Blindfold, Layer
 
 FOLDS = 5
 ORE_COLUMNS = 15  # default columns are the widest that spread the ore over this many
-NO_GROUP = -2  # -1 is that of samples in no known hole
 BUFFER = 0.1  # of a column's width
 
 
@@ -73,7 +72,11 @@ class Split:
         if layer.recipe is None:
             return stored[None]
         present = ~np.isnan(stored)  # so the air stays empty
-        cells = (self.known.cells[:, None] + offsets)[present]
+        cells = self.known.cells[:, None] + offsets
+        if layer.recipe.gaps is not None:
+            inside = layer.grid.holds(cells)
+            present[inside] |= layer.recipe.gaps[tuple(cells[inside].T)]
+        cells = cells[present]
         own = np.where((self.folds != fold) & blind, self.groups, NO_GROUP)
         own = np.broadcast_to(own[:, None], present.shape)[present]
         keys = own * layer.grid.size + np.ravel_multi_index(tuple(cells.T), layer.grid.shape)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..grid import Grid, Window, shape_of
 from .lanes import TAG_MASK
 from .neighbours import nearest
 from .samples import Samples, families, places
+from .sectors import nearest_by_sector
 from .systems import solve
 from .variogram import MODELS, Triple, Variogram, to_unit_sphere
 
@@ -27,6 +29,8 @@ class Search:
     neighbours: int = 24
     min_neighbours: int = 1
     max_per_hole: int = 0  # 0: no limit
+    sectors: int = 0  # or 4, or 8
+    max_per_sector: int = 0  # 0: an equal share of the neighbours
 
 
 def block_nodes(grid: Grid, discretisation: int) -> np.ndarray:
@@ -40,7 +44,7 @@ class OrdinaryKriging:
 
     `nodes` discretise a block; without them the estimate is of a point. Values may have several
     columns, which then share their weights. A variable with no negative sample gets no negative
-    estimate.
+    estimate, and an indicator none over 1.
     """
 
     def __init__(
@@ -69,16 +73,29 @@ class OrdinaryKriging:
                 f"{self.count_:,} from {len(first):,}. Use fewer neighbours or longer composites."
             )
         limited = samples.holes is not None and self.search.max_per_hole > 0
-        self.per_hole_ = min(self.search.max_per_hole, self.count_) if limited else self.count_
-        most = int(np.minimum(np.unique(holes, return_counts=True)[1], self.per_hole_).sum())
+        per_hole = min(self.search.max_per_hole, self.count_) if limited else self.count_
+        most = int(np.minimum(np.unique(holes, return_counts=True)[1], per_hole).sum())
+        self.limits_: tuple[Any, ...] = holes[order].astype(np.int32), self.count_, per_hole
+        if sectors := self.search.sectors:
+            units = holes[order] if limited else np.arange(len(first))  # or each sample is a hole
+            self.limits_ = (
+                units.astype(np.int32),
+                self.count_,
+                self.search.max_per_hole * limited or 1,
+            )
+            self.limits_ += (
+                sectors,
+                self.search.max_per_sector or -(-self.search.neighbours // sectors),
+            )
         self.fewest_ = min(self.search.min_neighbours, self.count_, most)
 
         self.origin_ = samples.xyz.mean(axis=0).round()  # keeps digits for the distances
         self.xyz_ = samples.xyz[first[order]] - self.origin_
         self.values_ = means[order]
-        self.holes_ = holes[order].astype(np.int32)
         self.groups_ = None if groups is None else groups[first[order]]
         self.floor_ = np.append(np.where(columns.min(axis=1) >= 0, 0, -np.inf), 0)
+        is_indicator = np.isin(columns, [0, 1]).all(axis=1)
+        self.ceiling_ = np.append(np.where(is_indicator, 1, np.inf), np.inf)
         self.to_search_ = to_unit_sphere(self.search.radii, self.search.angles).T.copy()
         self.searched_ = self.xyz_ @ self.to_search_
         self.fingerprints_ = np.random.default_rng(0).integers(
@@ -107,14 +124,9 @@ class OrdinaryKriging:
         candidates = np.arange(len(self.xyz_), dtype=np.int32)
         if left_out is not None:
             candidates = candidates[self.groups_ != left_out]
-        neighbours = nearest(
-            targets @ self.to_search_,
-            slots,
-            candidates,
-            self.searched_,
-            self.holes_,
-            self.count_,
-            self.per_hole_,
+        find = nearest_by_sector if self.search.sectors else nearest
+        neighbours = find(
+            targets @ self.to_search_, slots, candidates, self.searched_, *self.limits_
         )
         result = solve(
             targets,
@@ -125,7 +137,7 @@ class OrdinaryKriging:
             self.fingerprints_,
             *self.model_,
         )
-        return np.maximum(result, self.floor_)
+        return np.minimum(np.maximum(result, self.floor_, out=result), self.ceiling_, out=result)
 
     def predict(self, xyz: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
         """Krige at points, each without the samples of its own group if `groups` are given."""
@@ -147,11 +159,15 @@ class OrdinaryKriging:
         return result
 
     def predict_grid(
-        self, grid: Grid, window: Window, wanted: np.ndarray | None = None
+        self,
+        grid: Grid,
+        window: Window,
+        wanted: np.ndarray | None = None,
+        out: np.ndarray | None = None,
     ) -> np.ndarray:
         """Krige a window's blocks, or those of them that are `wanted`."""
         shape = shape_of(window)
-        result = np.full((*shape, len(self.floor_)), np.nan)
+        result = np.full((*shape, len(self.floor_)), np.nan) if out is None else out
         wanted = np.ones(shape, bool) if wanted is None else wanted
         slot_of = _brick(shape, tuple(grid.spacing))
         sides = slot_of.shape

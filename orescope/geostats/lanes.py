@@ -4,7 +4,8 @@ The kriging kernels work on eight blocks or systems at a time. Left alone, LLVM 
 their short, dependent loops; with this type they read as scalar code and compile to vector
 instructions on any processor. An array of shape (n, WIDTH) holds n such values.
 
-Numba's cache does not notice edits to this file: after one, delete `__pycache__` here.
+Numba's cache does not notice edits to what a kernel takes from another file, such as this one:
+after one, delete `__pycache__` here.
 """
 
 import operator

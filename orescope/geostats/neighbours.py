@@ -5,6 +5,8 @@ of an octree, each with its `slot` in it. Every node passes to its eight childre
 only the samples that can still be a neighbour somewhere in their boxes. Samples are sorted by hole.
 """
 
+from typing import Any
+
 import numpy as np
 
 from .lanes import (
@@ -30,23 +32,28 @@ SLACK = 1 + 1e-6  # bounds allow for the digits that tags overwrite
 
 
 @inlined
-def _clear(best: np.ndarray, value: float) -> None:
+def clear(best: np.ndarray, value: float) -> None:
     for rank in range(len(best)):
         store(best, rank, spread(value))
 
 
 @inlined
-def _insert(best: np.ndarray, key: Lanes) -> None:
-    """Keep in `best`, ascending, the smallest keys of each lane."""
-    if less_bits(key, load(best, len(best) - 1)):
-        for rank in range(len(best)):
+def insert_at(best: np.ndarray, first: int, count: int, key: Lanes) -> None:
+    """Keep in `count` rows of `best`, ascending, the smallest keys of each lane."""
+    if less_bits(key, load(best, first + count - 1)):
+        for rank in range(first, first + count):
             held = load(best, rank)
             store(best, rank, minimum(held, key))
             key = maximum(held, key)
 
 
 @inlined
-def _hole_end(holes: np.ndarray, candidates: np.ndarray, start: int, stop: int) -> int:
+def insert(best: np.ndarray, key: Lanes) -> None:
+    insert_at(best, 0, len(best), key)
+
+
+@inlined
+def hole_end(holes: np.ndarray, candidates: np.ndarray, start: int, stop: int) -> int:
     end = start + 1
     while end < stop and holes[candidates[end]] == holes[candidates[start]]:
         end += 1
@@ -58,13 +65,13 @@ def _offer(keys: np.ndarray, count: int, in_hole: np.ndarray, best: np.ndarray) 
     """Offer `best` the smallest of one hole's keys, as many as a hole may give."""
     if count <= len(in_hole) or len(in_hole) == len(best):
         for index in range(count):
-            _insert(best, load(keys, index))
+            insert(best, load(keys, index))
     else:
-        _clear(in_hole, FAR)
+        clear(in_hole, FAR)
         for index in range(count):
-            _insert(in_hole, load(keys, index))
+            insert(in_hole, load(keys, index))
         for rank in range(len(in_hole)):
-            _insert(best, load(in_hole, rank))
+            insert(best, load(in_hole, rank))
 
 
 @inlined
@@ -77,13 +84,13 @@ def _gaps(box: np.ndarray, samples: np.ndarray, sample: int) -> tuple[Lanes, Lan
 
 
 @inlined
-def _to_centre(box: np.ndarray, samples: np.ndarray, sample: int) -> Lanes:
+def to_centre(box: np.ndarray, samples: np.ndarray, sample: int) -> Lanes:
     x, y, z = _gaps(box, samples, sample)
     return x * x + y * y + z * z
 
 
 @inlined
-def _to_box(box: np.ndarray, samples: np.ndarray, sample: int, side: float) -> Lanes:
+def to_box(box: np.ndarray, samples: np.ndarray, sample: int, side: float) -> Lanes:
     """Squared distance to the box's farthest (side 1) or nearest (side -1) point."""
     x, y, z = _gaps(box, samples, sample)
     x = maximum(x + side * load(box, 3), 0.0)
@@ -93,7 +100,7 @@ def _to_box(box: np.ndarray, samples: np.ndarray, sample: int, side: float) -> L
 
 
 @kernel
-def _split(
+def split(
     targets: np.ndarray,
     slots: np.ndarray,
     start: int,
@@ -120,7 +127,7 @@ def _split(
 
 
 @inlined
-def _rival_bounds(
+def rival_bounds(
     box: np.ndarray, samples: np.ndarray, hole: np.ndarray, in_hole: np.ndarray, lower: np.ndarray
 ) -> Lanes:
     """The bound that `lower` must be under for a sample to be among its own hole's nearest.
@@ -130,22 +137,64 @@ def _rival_bounds(
     """
     nearest, x, y, z = spread(FAR), spread(0.0), spread(0.0), spread(0.0)
     for sample in hole:
-        distance = _to_centre(box, samples, sample)
+        distance = to_centre(box, samples, sample)
         x = if_less(distance, nearest, samples[sample, 0], x)
         y = if_less(distance, nearest, samples[sample, 1], y)
         z = if_less(distance, nearest, samples[sample, 2], z)
         nearest = minimum(distance, nearest)
-    _clear(in_hole, FAR)
+    clear(in_hole, FAR)
     for index, sample in enumerate(hole):
         swing = 2.0 * (
             absolute(x - samples[sample, 0]) * load(box, 3)
             + absolute(y - samples[sample, 1]) * load(box, 4)
             + absolute(z - samples[sample, 2]) * load(box, 5)
         )
-        distance = _to_centre(box, samples, sample)
+        distance = to_centre(box, samples, sample)
         store(lower, index, distance - swing)
-        _insert(in_hole, distance + swing)
+        insert(in_hole, distance + swing)
     return load(in_hole, len(in_hole) - 1) * SLACK + 1e-30
+
+
+@inlined
+def pass_down(
+    children: np.ndarray,
+    child: int,
+    lanes: int,
+    ends: np.ndarray,
+    first_target: int,
+    candidates: np.ndarray,
+    first: int,
+    last: int,
+    wanted: np.ndarray,
+    kept: np.ndarray,
+    used: int,
+) -> int:
+    """Give each child the candidates that have its bit of `wanted`. Returns how many are `kept`."""
+    for lane in range(lanes):
+        children[child + lane, 0] = ends[lane - 1] if lane else first_target
+        children[child + lane, 1], children[child + lane, 2] = ends[lane], used
+        for index in range(first, last):
+            kept[used] = candidates[index]
+            used += (wanted[index - first] >> lane) & 1
+        children[child + lane, 3] = used
+    return used
+
+
+@inlined
+def load_targets(points: np.ndarray, targets: np.ndarray, first: int, last: int) -> None:
+    for lane in range(WIDTH):
+        for axis in range(3):
+            points[axis, lane] = targets[min(first + lane, last - 1), axis]
+
+
+@inlined
+def store_chosen(
+    chosen: np.ndarray, first: int, last: int, best: np.ndarray, tags: np.ndarray
+) -> None:
+    for lane in range(min(WIDTH, last - first)):
+        for rank in range(len(best)):
+            found = best[rank, lane] < REACH
+            chosen[first + lane, rank] = tags[rank, lane] & TAG_MASK if found else -1
 
 
 @kernel
@@ -169,16 +218,16 @@ def _narrow(
     box, ends = np.empty((6, WIDTH)), np.empty(WIDTH, np.int64)
     child = used = 0
     for first_target, last_target, first, last in nodes:
-        lanes = _split(targets, slots, first_target, last_target, shift, box, ends)
+        lanes = split(targets, slots, first_target, last_target, shift, box, ends)
 
         # No target has to look farther than the far corner of its box does.
-        _clear(best, REACH)
+        clear(best, REACH)
         start = first
         while start < last:
-            end = _hole_end(holes, candidates, start, last)
+            end = hole_end(holes, candidates, start, last)
             near = 0
             for index in range(start, end):
-                key = _to_box(box, samples, candidates[index], 1.0)
+                key = to_box(box, samples, candidates[index], 1.0)
                 store(keys, near, key)
                 near += less_bits(key, load(best, count - 1)) != 0
             _offer(keys, near, in_hole, best)
@@ -187,26 +236,22 @@ def _narrow(
 
         start = first
         while start < last:
-            end = _hole_end(holes, candidates, start, last)
+            end = hole_end(holes, candidates, start, last)
             near = 0
             for index in range(start, end):
-                bits = less_bits(_to_box(box, samples, candidates[index], -1.0), horizon)
+                bits = less_bits(to_box(box, samples, candidates[index], -1.0), horizon)
                 wanted[index - first] = bits
                 near += bits != 0
             if near > per_hole:
-                bound = _rival_bounds(box, samples, candidates[start:end], in_hole, keys)
+                bound = rival_bounds(box, samples, candidates[start:end], in_hole, keys)
                 for index in range(start, end):
                     wanted[index - first] &= less_bits(load(keys, index - start), bound)
             start = end
 
-        for lane in range(lanes):
-            children[child, 0] = ends[lane - 1] if lane else first_target
-            children[child, 1], children[child, 2] = ends[lane], used
-            for index in range(first, last):
-                kept[used] = candidates[index]
-                used += (wanted[index - first] >> lane) & 1
-            children[child, 3] = used
-            child += 1
+        used = pass_down(
+            children, child, lanes, ends, first_target, candidates, first, last, wanted, kept, used
+        )
+        child += lanes
     return children[:child], kept
 
 
@@ -226,45 +271,41 @@ def _choose(
     points, tags = np.empty((3, WIDTH)), best.view(np.int64)
     for first_target, last_target, first, last in nodes:
         for target in range(first_target, last_target, WIDTH):
-            for lane in range(WIDTH):
-                for axis in range(3):
-                    points[axis, lane] = targets[min(target + lane, last_target - 1), axis]
-            _clear(best, REACH)
+            load_targets(points, targets, target, last_target)
+            clear(best, REACH)
             start = first
             while start < last:
-                end = _hole_end(holes, candidates, start, last)
+                end = hole_end(holes, candidates, start, last)
                 near = 0
                 for index in range(start, end):
                     sample = candidates[index]
-                    key = tagged(_to_centre(points, samples, sample) + 1e-40, sample)
+                    key = tagged(to_centre(points, samples, sample) + 1e-40, sample)
                     store(keys, near, key)
                     near += less_bits(key, load(best, count - 1)) != 0
                 _offer(keys, near, in_hole, best)
                 start = end
-            for lane in range(min(WIDTH, last_target - target)):
-                for rank in range(count):
-                    found = best[rank, lane] < REACH
-                    chosen[target + lane, rank] = tags[rank, lane] & TAG_MASK if found else -1
+            store_chosen(chosen, target, last_target, best, tags)
     return chosen
 
 
-def nearest(
-    targets: np.ndarray,
-    slots: np.ndarray,
-    candidates: np.ndarray,
-    samples: np.ndarray,
-    holes: np.ndarray,
-    count: int,
-    per_hole: int,
-) -> np.ndarray:
-    """Each target's `count` nearest candidates within distance 1, nearest first, then -1.
-
-    Of two samples equally near, the earlier wins.
-    """
-    search = samples, holes, count, per_hole
-    nodes = np.array([[0, len(targets), 0, len(candidates)]])
+def descend(
+    narrow: Any, targets: np.ndarray, slots: np.ndarray, candidates: np.ndarray, search: Any
+) -> tuple[np.ndarray, np.ndarray]:
+    """The octree's last nodes, and their candidates."""
+    nodes, count = np.array([[0, len(targets), 0, len(candidates)]]), search[2]
     for shift in range(max(int(slots[-1]).bit_length() - 1, 3) // 3 * 3, 0, -3):
         if shift == 3 and (nodes[:, 3] - nodes[:, 2]).mean() < 4 * count:
             break  # few enough to rank
-        nodes, candidates = _narrow(targets, slots, shift, nodes, candidates, *search)
-    return _choose(targets, nodes, candidates, *search)
+        nodes, candidates = narrow(targets, slots, shift, nodes, candidates, *search)
+    return nodes, candidates
+
+
+def nearest(
+    targets: np.ndarray, slots: np.ndarray, candidates: np.ndarray, *search: object
+) -> np.ndarray:
+    """Each target's nearest candidates within distance 1, nearest first, then -1.
+
+    `search` is the samples, their holes, how many to find, and the most from one hole. Of two
+    samples equally near, the earlier wins.
+    """
+    return _choose(targets, *descend(_narrow, targets, slots, candidates, search), *search)

@@ -15,14 +15,16 @@ class Samples:
     xyz: np.ndarray  # (n, 3); z is 0 on a map
     values: np.ndarray
     holes: np.ndarray | None = None  # names
+    domains: np.ndarray | None = None  # class codes, NaN for none
 
     def __len__(self) -> int:
         return len(self.xyz)
 
     def __getitem__(self, rows: np.ndarray) -> "Samples":
-        return Samples(
-            self.xyz[rows], self.values[rows], None if self.holes is None else self.holes[rows]
+        holes, domains = (
+            None if each is None else each[rows] for each in (self.holes, self.domains)
         )
+        return Samples(self.xyz[rows], self.values[rows], holes, domains)
 
     @property
     def is_3d(self) -> bool:

@@ -1,7 +1,7 @@
 """Variogram models: partial sills, practical ranges and GSLIB's angles."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -82,6 +82,10 @@ class Variogram:
 
     def gamma(self, lags: np.ndarray) -> np.ndarray:
         return np.where(np.any(lags != 0, axis=-1), self.sill - self.covariance(lags), 0.0)
+
+    def scaled(self, factor: float) -> "Variogram":
+        structures = (replace(each, sill=each.sill * factor) for each in self.structures)
+        return Variogram(self.nugget * factor, tuple(structures))
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

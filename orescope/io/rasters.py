@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import re
 import warnings
 import zlib
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from rasterio.enums import MaskFlags
 
 from ..feedback import InputError
 from ..grid import STRIP_ROWS, Grid, Window
+from ..headers import distinct_names
 
 RECORD_DOMAIN = "ORESCOPE"
 RECORD_VERSION = 1
@@ -164,6 +166,13 @@ def _decode(stored: dict[str, Any]) -> Any:
     if stored.keys() != {"npy"}:
         return stored
     return np.load(io.BytesIO(zlib.decompress(base64.b64decode(stored["npy"]))), allow_pickle=False)
+
+
+def raster_paths(folder: Path, names: list[str]) -> list[Path]:
+    """A file of its own for each name, in a folder that is made if need be."""
+    folder.mkdir(parents=True, exist_ok=True)
+    stems = [re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.', "_", name) for name in names]
+    return [folder / f"{stem}.tif" for stem in distinct_names(stems)]
 
 
 class RasterWriter:

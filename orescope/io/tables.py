@@ -18,6 +18,7 @@ import shapely
 from pyproj import CRS
 
 from ..feedback import InputError, log
+from ..headers import distinct_names
 from ..table import Table
 
 TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat"}
@@ -170,21 +171,6 @@ def _read_layer(path: Path, layer: str | None, name: str) -> Table:
     crs = None if frame.crs is None or frame.crs.name.startswith("Undefined") else frame.crs
     attributes = pd.DataFrame(frame.drop(columns=frame.geometry.name))
     return Table(name, attributes, crs, frame.geometry.to_numpy())
-
-
-def distinct_names(names: list[str], taken: tuple[str, ...] = ()) -> list[str]:
-    """Number the names that repeat another or are `taken`. Files ignore letter case."""
-    used = {name.casefold() for name in taken}
-    wanted = {name.casefold() for name in names}
-    result = []
-    for name in names:
-        unique, number = name, 1
-        while unique.casefold() in used or (number > 1 and unique.casefold() in wanted):
-            number += 1
-            unique = f"{name}_{number}"
-        used.add(unique.casefold())
-        result.append(unique)
-    return result
 
 
 def write_layer(

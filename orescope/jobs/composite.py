@@ -6,7 +6,8 @@ import shapely
 
 from ..drillholes.composite import Overlay, cut, sampled_runs
 from ..feedback import InputError, log
-from ..io.tables import TableInput, distinct_names, write_layer
+from ..headers import distinct_names
+from ..io.tables import TableInput, write_layer
 from ..report.drillholes import grade_statistics
 from ..report.page import Report
 from .core import read_core

@@ -15,7 +15,8 @@ from ..drillholes.surveys import Angles, hole_ends, read_stations
 from ..drillholes.trajectory import Trajectories
 from ..drillholes.units import METRES, Units
 from ..feedback import InputError, log, stage
-from ..io.tables import TableInput, distinct_names, read_table, write_layer
+from ..headers import distinct_names
+from ..io.tables import TableInput, read_table, write_layer
 from ..report.drillholes import import_report
 from ..table import Table
 from .results import Result, Shown, by_value

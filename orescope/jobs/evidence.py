@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..evidence.known import Known, deposit_cells, drawn_from
 from ..evidence.layers import Layer, common_grid
-from ..evidence.recipes import from_record
+from ..evidence.recipes import NO_CLASS, from_record
 from ..feedback import InputError, log, some
 from ..grid import Grid, Window
 from ..io.rasters import Raster, RasterInput
@@ -48,6 +48,25 @@ def as_layer(raster: Raster, name: str, with_recipe: bool) -> Layer:
     return Layer(
         name, raster.grid, raster.read, raster.classes, recipe, raster.has_record and not record
     )
+
+
+def read_classes(source: RasterInput) -> Layer:
+    """A class raster. One from elsewhere has its codes as names."""
+    (layer,) = read_layers([source])
+    if layer.classes:
+        return layer
+    codes: set[float] = set()
+    for window in layer.grid.windows():
+        values = layer.read(window)
+        codes |= set(np.unique(values[~np.isnan(values)])[: NO_CLASS + 1].tolist())
+        if not codes <= set(range(NO_CLASS)):
+            break
+    if not codes or not codes <= set(range(NO_CLASS)):
+        raise InputError(
+            f"'{layer.name}' is not a class raster: its values must be whole numbers from 0 to "
+            f"{NO_CLASS - 1}. Make one with Model domains, Flag solids or the Block calculator."
+        )
+    return replace(layer, classes={int(code): f"{code:g}" for code in sorted(codes)})
 
 
 @dataclass(frozen=True)

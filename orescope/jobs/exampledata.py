@@ -7,7 +7,7 @@ from pyproj import CRS
 
 from ..drillholes.example import ORE_GRADE, Porphyry
 from ..feedback import InputError, log
-from ..geostats.layout import lay_out, rock
+from ..geostats.layout import Layout, rock
 from ..grid import cells_of
 from ..io.rasters import RasterWriter
 from ..io.tables import write_layer
@@ -42,7 +42,7 @@ def run(
     corners = np.array(
         [body.centre + side * 1.5 * body.radii for body in bodies for side in (-1, 1)]
     )
-    grid = lay_out(corners + ORIGIN, True, EXAMPLE_CRS, 0, 0, block_size=20 * scale)
+    grid = Layout(20 * scale).over(corners + ORIGIN, True, EXAMPLE_CRS, 0, 0)
     with RasterWriter(output / "true_ore.tif", grid, "true ore", {0: "waste", 1: "ore"}) as truth:
         is_ore = deposit.copper(grid.centres(cells_of(grid.whole)) - ORIGIN) >= ORE_GRADE
         is_rock = rock(grid, grid.whole, deposit.ground(grid.plan() - ORIGIN[:2]))

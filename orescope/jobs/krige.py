@@ -1,24 +1,27 @@
-import re
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 
-from ..evidence.recipes import Kriged
-from ..feedback import InputError, log, stage, steps
-from ..geostats.ground import ground_surface, surface_collars
+from ..evidence.layers import Layer
+from ..evidence.recipes import Given, Kriged, to_record
+from ..feedback import InputError, log, some, stage, steps
+from ..geostats.domains import DomainKriging
 from ..geostats.kriging import OrdinaryKriging, block_nodes
-from ..geostats.layout import lay_out, rock, with_samples_buried
+from ..geostats.layout import Layout
 from ..geostats.plan import Plan
-from ..geostats.samples import hole_spacing
-from ..grid import Grid
-from ..io.rasters import Raster, RasterInput, RasterWriter
-from ..io.tables import TableInput, distinct_names, read_table
+from ..geostats.variogram import Triple
+from ..io.rasters import Raster, RasterInput, RasterWriter, raster_paths
+from ..io.tables import TableInput, read_table
 from ..io.variograms import read_variogram
-from ..report.geostats import describe_variogram, variogram_table
+from ..report.geostats import describe_variogram, kriging_sections
 from ..report.page import Report
+from .blocks import Blocks, blocks_for
+from .evidence import read_classes
 from .results import Result, raster
 from .samples import Points, read_points
+
+SECTORS = {"none": 0, "quadrants": 4, "octants": 8}
 
 
 def run(
@@ -31,11 +34,23 @@ def run(
     extent: list[float] | None = None,
     z_min: float | None = None,
     z_max: float | None = None,
+    rotation: float = 0.0,
     template: RasterInput | None = None,
+    topography: RasterInput | None = None,
+    domains: RasterInput | None = None,
+    domain_field: str | None = None,
+    indicator: float | None = None,
     neighbours: int = 24,
     min_neighbours: int = 3,
-    radius: float | None = None,
     max_per_hole: int = 8,
+    sectors: str = "none",
+    max_per_sector: int = 0,
+    radius: float | None = None,
+    radius_semi: float | None = None,
+    radius_minor: float | None = None,
+    azimuth: float | None = None,
+    dip: float | None = None,
+    roll: float | None = None,
     discretisation: int = 3,
     hole_field: str | None = None,
     as_map: bool = False,
@@ -43,15 +58,22 @@ def run(
 ) -> Result:
     table = read_table(input)
     fields = list(dict.fromkeys(map(table.column, fields)))
-    grid = Raster(template).grid if template else None
+    layout = Layout(block_size, block_height, extent, z_min, z_max, rotation)
+    zones = read_classes(domains) if domains else None
+    grid = layout.template(*(each.grid for each in (zones, template and Raster(template)) if each))
     as_map = as_map or table.find("z") in fields or (grid is not None and not grid.is_3d)
     points = read_points(table, hole_field, as_map, grid.crs if grid else None)
-    if grid and grid.is_3d and not points.is_3d:
+    if domain_field and not zones:
         raise InputError(
-            f"The template is a block raster, but '{table.name}' has no elevations. Use 3D points."
+            "A domain field needs the blocks' domains too. Make them with Model domains or Flag "
+            "solids."
         )
 
-    plan = Plan(None, radius, neighbours, min_neighbours, max_per_hole, discretisation)
+    ellipsoid = search_ellipsoid(radius, radius_semi, radius_minor, azimuth, dip, roll)
+    limits = neighbours, min_neighbours, max_per_hole, SECTORS[sectors], max_per_sector
+    plan = Plan(None, *ellipsoid, *limits, discretisation)
+    if plan.sectors == 8 and not points.is_3d:
+        plan = replace(plan, sectors=4)
     if variogram:
         model, fitted_to = read_variogram(variogram)
         plan = replace(plan, variogram=model)
@@ -59,104 +81,54 @@ def run(
             log.warning(
                 "The variogram is that of %s, so the variance of %s is not to scale.",
                 fitted_to,
-                ", ".join(others),
+                some(others),
             )
-    with stage(0, 0.2):
-        samples = {field: points.samples(field) for field in fields}
-        settled = {field: plan.settle(samples[field]) for field in steps(fields)}
-    if grid is None:
-        located = points.located()
-        spacing, reach = (
-            hole_spacing(located),
-            max(max(search.radii) for _, search in settled.values()),
-        )
-        margin = min(reach, max(1.5 * spacing, 0.1 * np.ptp(located.xyz, axis=0).max()) or reach)
-        grid = lay_out(
-            located.xyz,
-            points.is_3d,
-            points.crs,
-            spacing,
-            margin,
-            block_size,
-            block_height,
-            extent,
-            z_min,
-            z_max,
-        )
-    grid = replace(grid, crs=points.crs)
-    log.info("The grid has %s.", grid.describe())
-    top_is_given = z_max is not None or (template is not None and points.holes is None)
-    ground = _ground(points, grid) if grid.is_3d and not top_is_given else None
 
-    output.mkdir(parents=True, exist_ok=True)
-    stems = [re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.', "_", field) for field in fields]
-    files = [
-        output / f"{name}.tif"
-        for name in distinct_names(stems + [f"{stem}_variance" for stem in stems])
-    ]
-    estimates, variances = [], []
+    with stage(0, 0.2):
+        recipes = _recipes(points, fields, plan, zones, domain_field, indicator)
+        settled = {name: plan.settle_domains(each.samples) for name, each in steps(recipes.items())}
+    reach = max(max(search.radii) for each in settled.values() for _, search in each.values())
+    blocks = blocks_for(points, reach, layout, grid, topography, bool(zones and zones.recipe))
+    grid, classes = blocks.grid, (zones and zones.classes) or {0: ""}
+
+    names = [*recipes, *(f"{name}_variance" for name in recipes)]
+    files, nodes, written = raster_paths(output, names), block_nodes(grid, discretisation), []
     with stage(0.2, 1):
-        for index, field in steps(enumerate(fields)):
-            model, search = settled[field]
-            log.info("Kriging %s, with %s.", field, describe_variogram(model, grid.is_3d))
-            kriging = OrdinaryKriging(model, search, block_nodes(grid, discretisation)).fit(
-                samples[field]
-            )
-            if merged := len(samples[field]) - len(kriging.xyz_):
+        for index, (name, recipe) in steps(enumerate(recipes.items())):
+            for code, (model, _) in settled[name].items():
+                where = f" in {classes[code]}" if zones else ""
                 log.info(
-                    "%s: %d samples share a place with another, and are averaged.", field, merged
+                    "Kriging %s%s, with %s.", name, where, describe_variogram(model, grid.is_3d)
                 )
-            used = {"used": {"variogram": model.to_dict(), "search": asdict(search)}}
-            records = [
-                Kriged(samples[field], plan, variance).to_record() | used
-                for variance in (False, True)
-            ]
-            with (
-                RasterWriter(files[index], grid, field, record=records[0]) as estimate,
-                RasterWriter(
-                    files[len(fields) + index], grid, f"{field}_variance", record=records[1]
-                ) as variance,
-            ):
-                for window in steps(grid.windows()):
-                    wanted = None if ground is None else rock(grid, window, ground)
-                    result = kriging.predict_grid(grid, window, wanted)
-                    estimate.write(window, result[..., 0])
-                    variance.write(window, result[..., 1])
-            if not estimate.count:
-                raise InputError(
-                    f"No block has {kriging.fewest_} samples of {field} within "
-                    f"{max(search.radii):g}. Check that the grid ({grid.describe()}) covers the "
-                    "samples, or widen the search."
+            if empty := [label for code, label in classes.items() if code not in settled[name]]:
+                log.warning("%s has no samples in %s, whose blocks stay empty.", name, some(empty))
+            kriging = DomainKriging(
+                {code: OrdinaryKriging(*each, nodes) for code, each in settled[name].items()}
+            )
+            written.append(
+                _write(
+                    name, recipe, kriging.fit(recipe.samples), blocks, files[index :: len(recipes)]
                 )
-            estimates.append(estimate)
-            variances.append(variance)
+            )
+    estimates, variances = zip(*written, strict=True)
 
     if report:
         counts = "; ".join(f"{each.name} in {each.count:,}" for each in estimates)
         settings = {
             "Samples": table.name,
             "Grid": grid.describe(),
-            "Ground": "not applied" if ground is None else "from the uppermost collars",
-        }
-        settings |= {
+            "Ground": blocks.source,
+            "Domains": zones and zones.name,
             "Neighbours": f"{min_neighbours} to {neighbours}",
             "Most per hole": str(max_per_hole or "no limit"),
+            "Sectors": sectors
+            + (f", with {max_per_sector} at most in each" if max_per_sector else ""),
             "Points along a block's side": str(discretisation),
         }
-        page = Report(
-            "Kriging",
-            f"Of {grid.size:,} blocks, these are estimated: {counts}. The rest are in the air or "
-            "out of reach.",
-            settings,
-        )
-        for estimate, (model, search) in zip(estimates, settled.values(), strict=True):
-            radii = " x ".join(f"{length:.4g}" for length in search.radii[: 3 if grid.is_3d else 2])
-            page.section(
-                estimate.name,
-                f"{len(samples[estimate.name]):,} samples, searched to {radii}. The variogram was "
-                f"{'given' if variogram else 'fitted'}.",
-            )
-            variogram_table(page, model, grid.is_3d)
+        verdict = f"Of {grid.size:,} blocks, these are estimated: {counts}. The rest are in the air or out of reach."
+        page = Report("Kriging", verdict, settings)
+        for name, recipe in recipes.items():
+            kriging_sections(page, name, recipe.samples, settled[name], classes, grid.is_3d)
         page.save(report)
     return Result(
         [
@@ -167,8 +139,78 @@ def run(
     )
 
 
-def _ground(points: Points, grid: Grid) -> np.ndarray:
-    located = points.located()
-    collars = surface_collars(located, points.depths())
-    ground = ground_surface(collars, grid.plan().reshape(-1, 2)).reshape(grid.shape[1:])
-    return with_samples_buried(ground, grid, located.xyz)
+def search_ellipsoid(
+    major: float | None, semi: float | None, minor: float | None, *angles: float | None
+) -> tuple[Triple | None, Triple | None]:
+    """The radii and the angles, each None if left to the variogram."""
+    if not major and (semi or minor):
+        raise InputError("The search has a shorter radius but no major one. Give RADIUS too.")
+    azimuth, dip, roll = (angle or 0.0 for angle in angles)
+    return (
+        (major, semi or major, minor or semi or major) if major else None,
+        None if set(angles) == {None} else (azimuth, dip, roll),
+    )
+
+
+def _recipes(
+    points: Points,
+    fields: list[str],
+    plan: Plan,
+    zones: Layer | None,
+    domain_field: str | None,
+    indicator: float | None,
+) -> dict[str, Kriged]:
+    codes, located = points.domains(zones, domain_field) if zones else (None, None)
+    given, recipes = zones and Given.of(zones), {}
+    for field in fields:
+        values = points.values(field)
+        rows = np.isfinite(values) & (codes is None or ~np.isnan(codes))
+        if not rows.any():
+            raise InputError(
+                f"No sample of {field} lies in a domain. Check that the domains cover the samples."
+            )
+        if indicator is not None:
+            field, values = f"{field}_over_{indicator:g}", (values >= indicator).astype(float)
+            if not np.ptp(values[rows]):
+                raise InputError(
+                    f"{'Every' if values[rows][0] else 'No'} sample reaches the indicator's "
+                    f"cut-off of {indicator:g}. Check its unit."
+                )
+        samples = replace(points.all_rows(), values=values, domains=codes)[rows]
+        recipes[field] = Kriged(
+            samples,
+            plan,
+            False,
+            given,
+            zones and zones.recipe,
+            None if located is None else located[rows],
+        )
+    return recipes
+
+
+def _write(
+    name: str, recipe: Kriged, kriging: DomainKriging, blocks: Blocks, files: list[Path]
+) -> tuple[RasterWriter, RasterWriter]:
+    grid, parts = blocks.grid, kriging.parts
+    if merged := len(recipe.samples) - sum(len(part.xyz_) for part in parts.values()):
+        log.info("%s: %d samples share a place with another, and are averaged.", name, merged)
+    used = {
+        code: {"variogram": part.variogram.to_dict(), "search": asdict(part.search)}
+        for code, part in parts.items()
+    }
+    records = [to_record(replace(recipe, variance=each)) | {"used": used} for each in (False, True)]
+    with (
+        RasterWriter(files[0], grid, name, record=records[0]) as estimate,
+        RasterWriter(files[1], grid, f"{name}_variance", record=records[1]) as variance,
+    ):
+        for window in steps(grid.windows()):
+            result = kriging.predict_grid(grid, window, recipe.codes(window, blocks.rock(window)))
+            estimate.write(window, result[..., 0])
+            variance.write(window, result[..., 1])
+    if not estimate.count:
+        part = next(iter(parts.values()))
+        raise InputError(
+            f"No block has {part.fewest_} samples of {name} within {max(part.search.radii):g}. "
+            f"Check that the grid ({grid.describe()}) covers the samples, or widen the search."
+        )
+    return estimate, variance

@@ -6,6 +6,7 @@ import numpy as np
 from pyproj import CRS
 
 from ..drillholes.assays import read_values
+from ..evidence.layers import Layer
 from ..feedback import InputError, log, some
 from ..geostats.samples import Samples
 from ..grid import metres_per_unit
@@ -26,9 +27,12 @@ class Points:
     def placed(self) -> np.ndarray:
         return np.isfinite(self.xyz).all(axis=1)
 
+    def all_rows(self) -> Samples:
+        """With no values."""
+        return Samples(self.xyz, np.zeros(len(self.xyz)), self.holes)
+
     def located(self) -> Samples:
-        """Every row that has a position, with no values."""
-        return Samples(self.xyz, np.zeros(len(self.xyz)), self.holes)[self.placed]
+        return self.all_rows()[self.placed]
 
     def values(self, field: str) -> np.ndarray:
         """Of every row, NaN where it has no value or no position."""
@@ -52,6 +56,39 @@ class Points:
         """The rows that have a position and a value."""
         values = self.values(field)
         return Samples(self.xyz, values, self.holes)[np.isfinite(values)]
+
+    def domains(self, zones: Layer, field: str | None) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's code, as logged or else from its block; and which came from their blocks.
+
+        With no `field`, a column that has the raster's name and its classes is the log.
+        """
+        table, codes = self.table, np.full(len(self.xyz), np.nan)
+        by_name = {name.casefold(): code for code, name in (zones.classes or {}).items()}
+        blank = np.ones(len(codes), bool)
+        if field or zones.name in table.columns:
+            column = table.column(field or zones.name)
+            labels = table.labels(column)
+            logged = np.array([by_name.get(label.casefold(), np.nan) for label in labels])
+            if not np.isnan(logged).all():
+                codes, blank = logged, labels == ""
+            elif field:
+                raise InputError(
+                    f"Column '{column}' ({some(np.unique(labels), 4)}) has none of the classes of "
+                    f"'{zones.name}' ({some(by_name, 4)}). Choose another, or none."
+                )
+        rows = blank & self.placed
+        codes[rows] = zones.at(zones.grid.locate(self.xyz[rows]))
+        log.info(
+            "Domains: %d samples as logged, and %d from their blocks.", (~blank).sum(), rows.sum()
+        )
+        if (lost := np.isnan(codes) & self.placed).any():
+            log.warning(
+                "%s: row %s left out, being in no domain of '%s'.",
+                table.name,
+                some(table.rows[lost]),
+                zones.name,
+            )
+        return codes, rows
 
     def depths(self) -> np.ndarray | None:
         """How far along its hole each placed row lies."""

@@ -7,6 +7,7 @@ import pandas as pd
 import shapely
 
 from ..evidence.layers import Layer, common_grid
+from ..evidence.recipes import Kriged
 from ..feedback import InputError, log, stage, steps
 from ..geostats.ground import surface_collars
 from ..grid import Grid, metres_per_unit
@@ -113,7 +114,8 @@ def _drilling(
             log.warning("With no known holes, targets have no depth, distance or status.")
             return None
         samples = kriged[0].recipe.samples
-        ore = samples.values >= cutoff if kriged[0].name == field and cutoff is not None else None
+        is_grade = kriged[0].name == field and isinstance(kriged[0].recipe, Kriged)
+        ore = samples.values >= cutoff if is_grade and cutoff is not None else None
         return Drilling(grid, samples, ore, surface_collars(samples) if grid.is_3d else None)
 
     points = points_on(grid, known, hole_field)

@@ -6,6 +6,8 @@ import numpy as np
 
 from ..geostats.experimental import Lags
 from ..geostats.fitting import Fit
+from ..geostats.kriging import Search
+from ..geostats.samples import Samples
 from ..geostats.variogram import Variogram, principal_axes
 from .page import Report, written
 
@@ -35,6 +37,24 @@ def variogram_table(report: Report, variogram: Variogram, is_3d: bool) -> None:
         for structure in variogram.structures
     ]
     report.table(rows)
+
+
+def kriging_sections(
+    report: Report,
+    name: str,
+    samples: Samples,
+    settled: dict[int, tuple[Variogram, Search]],
+    classes: dict[int, str],
+    is_3d: bool,
+) -> None:
+    for code, (variogram, search) in settled.items():
+        values = samples.values[samples.domains == code] if classes[code] else samples.values
+        report.section(
+            f"{name} in {classes[code]}" if classes[code] else name,
+            f"{len(values):,} samples with a mean of {written(values.mean())}, searched to "
+            f"{written(search.radii[: 3 if is_3d else 2])} at angles {written(search.angles)}.",
+        )
+        variogram_table(report, variogram, is_3d)
 
 
 def variogram_plots(report: Report, fit: Fit, is_3d: bool) -> None:

@@ -95,17 +95,13 @@ def test_pykrige_with_a_moving_window(model, stretch):
 
 def textbook(variogram, search, samples, target, nodes):
     """One block: rank every sample, and solve the bordered system."""
-    distance = np.linalg.norm(
-        (samples.xyz - target) @ to_unit_sphere(search.radii, search.angles).T, axis=1
-    )
-    ranked = (
-        pd.DataFrame({"distance": distance, "hole": samples.holes})
-        .query("distance <= 1")
-        .sort_values("distance")
-    )
-    near = (
-        ranked.groupby("hole").head(search.max_per_hole or len(samples)).index[: search.neighbours]
-    )
+    offset = (samples.xyz - target) @ to_unit_sphere(search.radii, search.angles).T
+    sector = (offset < 0) @ [1, 2, 4] % (search.sectors or 1)
+    columns = {"distance": np.linalg.norm(offset, axis=1), "hole": samples.holes, "sector": sector}
+    ranked = pd.DataFrame(columns).query("distance <= 1").sort_values("distance")
+    offered = ranked.groupby("hole").head(search.max_per_hole or len(samples))
+    kept = offered.groupby("sector").head(search.max_per_sector if search.sectors else len(samples))
+    near = kept.index[: search.neighbours]
     if len(near) < search.min_neighbours:
         return [np.nan, np.nan]
     xyz = samples.xyz[near]
@@ -119,8 +115,9 @@ def textbook(variogram, search, samples, target, nodes):
     return [weights[:-1] @ samples.values[near], within - weights @ right]
 
 
+@pytest.mark.parametrize("sectors", [0, 4, 8])
 @given(st.integers(0, 10**6), st.integers(1, 30), st.integers(0, 6), st.integers(1, 2))
-def test_the_fast_path_solves_the_textbook_system(seed, neighbours, per_hole, points):
+def test_the_fast_path_solves_the_textbook_system(sectors, seed, neighbours, per_hole, points):
     random = np.random.default_rng(seed)
     holes = np.repeat(np.arange(9), 40)
     down = random.normal([0, 0, -4], 1, (9, 3))[holes] * np.tile(np.arange(40), 9)[:, None]
@@ -136,6 +133,8 @@ def test_the_fast_path_solves_the_textbook_system(seed, neighbours, per_hole, po
         neighbours,
         min(2, neighbours),
         per_hole,
+        sectors,
+        int(random.integers(1, 7)),
     )
     grid = Grid(
         Affine.translation(0, 200) @ Affine.rotation(10) @ Affine.scale(7, -9),
