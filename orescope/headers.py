@@ -75,6 +75,12 @@ def is_label(header: str) -> bool:
     )
 
 
+def is_grade(header: str) -> bool:
+    """Whether a column of numbers may be a grade, and so may be cut or taken as barren."""
+    others = {"density", "dens", "sg", "bd", "recovery", "rec", "rqd", "length", "interval", "width", "weight", "密度", "体重"}
+    return not others & set(words(header))
+
+
 def distinct_names(names: list[str], taken: tuple[str, ...] = ()) -> list[str]:
     """Number the names that repeat another or are `taken`. Files ignore letter case."""
     used = {name.casefold() for name in taken}

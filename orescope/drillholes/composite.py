@@ -52,6 +52,13 @@ def sampled_runs(sampled: Spans, bridge: float) -> Spans:
     return Spans.between(top[starts], reached[np.roll(starts, -1)])
 
 
+def contacts(logged: Spans, labels: np.ndarray) -> np.ndarray:
+    """The keys at which the logged label changes, starts or ends."""
+    codes = pd.factorize(labels)[0]
+    units = [sampled_runs(logged[codes == code], 0.002) for code in range(codes.max() + 1)]
+    return np.concatenate([np.zeros(0, np.int64), *(end for unit in units for end in unit.keys)])
+
+
 def split_at(runs: Spans, contacts: np.ndarray) -> Spans:
     """Break sorted runs at the contacts, given as keys, that lie within them."""
     top, bottom = runs.keys

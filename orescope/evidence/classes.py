@@ -3,12 +3,17 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial import KDTree
 
+from ..feedback import steps
+from ..geostats.fitting import FEWEST_SAMPLES
 from ..geostats.kriging import OrdinaryKriging
 from ..geostats.plan import Plan
-from ..geostats.samples import Samples
+from ..geostats.samples import Samples, families, places
 from ..grid import Grid, Window
+from ..learning.folds import group_folds
 
+FOLDS = 5
 DRAWN = -3  # the group of outlines, which are never left out
 
 
@@ -41,7 +46,7 @@ class ClassKriging:
             replace(samples, values=indicators), groups
         )
 
-    def predict(self, xyz: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    def predict(self, xyz: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
         return _chances(self.kriging.predict(xyz, groups))
 
     def predict_grid(self, grid: Grid, window: Window, wanted: np.ndarray) -> np.ndarray:
@@ -57,3 +62,22 @@ def _chances(kriged: np.ndarray) -> np.ndarray:
         [chances.argmax(axis=1).astype(np.float32), chances.max(axis=1), chances]
     )
     return result
+
+
+def blind_classes(logged: Samples, count: int, plan: Plan, seed: int) -> dict[str, np.ndarray]:
+    """Each sample's class as other holes give it, by kriging and two baselines; none if too few.
+
+    A sample beyond the search's reach gets the commonest class.
+    """
+    family = families(places(logged.xyz), logged.holes)
+    fold = group_folds(np.zeros(len(logged)), family, FOLDS, seed)
+    if family.max() < 2 or len(logged) - np.bincount(fold).max() < 2 * FEWEST_SAMPLES:
+        return {}
+    guesses = np.zeros((3, len(logged)))
+    for each in steps(range(fold.max() + 1)):
+        seen, xyz = logged[fold != each], logged.xyz[fold == each]
+        kriged = ClassKriging(seen, None, count, plan).predict(xyz)[:, 0]
+        commonest = np.full(len(xyz), np.bincount(seen.values.astype(int)).argmax())
+        nearest = seen.values[KDTree(seen.xyz).query(xyz)[1]]
+        guesses[:, fold == each] = np.where(np.isnan(kriged), commonest, kriged), nearest, commonest
+    return dict(zip(("kriging", "nearest", "commonest"), guesses, strict=True))

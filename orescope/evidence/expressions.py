@@ -89,6 +89,10 @@ class Expression:
         except (SyntaxError, RecursionError) as error:
             raise self._refusal("cannot be read: check its brackets, commas and signs") from error
 
+    @property
+    def is_condition(self) -> bool:
+        return isinstance(self.tree, ast.Compare | ast.BoolOp) or isinstance(getattr(self.tree, "op", None), ast.Not)
+
     def _refusal(self, cause: str) -> InputError:
         return InputError(
             f"The expression {self.text} {cause}. Write it as: if(rock = 'dacite', Cu + 0.7 * \"Au "

@@ -51,7 +51,7 @@ class Kriged(Recipe):
     """Its by-products come from the same weights: a mean that no single rich sample can carry, and
     how little the samples say."""
 
-    samples: Samples = field()
+    samples: Samples
     plan: Plan
     variance: bool = False  # the raster holds the kriging variance, not the estimate
     domains: Given | None = None
@@ -65,7 +65,8 @@ class Kriged(Recipe):
             return np.full((len(cells), 3), np.nan)
         samples, codes = self.samples, np.zeros(len(cells))
         if domains := self.domain_recipe or self.domains:
-            assert self.located is not None and samples.domains is not None
+            assert self.located is not None
+            assert samples.domains is not None
             homes, labels = grid.locate(samples.xyz[self.located]), samples.domains.copy()
             both = replace(blindfold, own=np.r_[blindfold.own, np.full(len(homes), NO_GROUP)])
             made = domains.estimate(grid, np.r_[cells, homes], both)[:, 0]
@@ -101,7 +102,7 @@ class Kriged(Recipe):
 class Modelled(Recipe):
     """Classes from logged samples, whose values are codes, and from outlines drawn on sections."""
 
-    samples: Samples = field()
+    samples: Samples
     plan: Plan
     count: int  # of classes
     drawn: Samples | None = None

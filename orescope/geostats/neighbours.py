@@ -301,7 +301,7 @@ def descend(
 
 
 def nearest(
-    targets: np.ndarray, slots: np.ndarray, candidates: np.ndarray, *search: object
+    targets: np.ndarray, slots: np.ndarray, candidates: np.ndarray, *search: Any
 ) -> np.ndarray:
     """Each target's nearest candidates within distance 1, nearest first, then -1.
 

@@ -7,6 +7,8 @@ without a hole's nearest samples, farther ones would be offered in their place.
 A sector's number has bit 0, 1 or 2 set where the sample is on the low side of that axis.
 """
 
+from typing import Any
+
 import numpy as np
 
 from .lanes import (
@@ -221,7 +223,7 @@ def _choose(
 
 
 def nearest_by_sector(
-    targets: np.ndarray, slots: np.ndarray, candidates: np.ndarray, *search: object
+    targets: np.ndarray, slots: np.ndarray, candidates: np.ndarray, *search: Any
 ) -> np.ndarray:
     """As `nearest`, whose arguments are followed by the count of sectors and the most in each."""
     return _choose(targets, *descend(_narrow, targets, slots, candidates, search), *search)

@@ -229,7 +229,7 @@ class RasterWriter:
             np.where(present, values, 255).astype(np.uint8) if self.classes else values,
             **_place(window),
         )
-        if self.record:
+        if self.record is not None:
             self._checksum.add(window, values)
         self.count += int(present.sum())
         self.level_sums[window[0]] += np.square(

@@ -92,7 +92,8 @@ def _under(dem: Raster, blocks: Blocks, collars: np.ndarray, may_rise: bool) -> 
             "above" if offset > 0 else "below",
             dem.label,
         )
-    assert blocks.ground is not None and grid.z_top is not None
+    assert blocks.ground is not None
+    assert grid.z_top is not None
     if (
         may_rise
         and (more := int(np.ceil((np.nanmax(ground) - grid.z_top) / grid.block_height))) > 0

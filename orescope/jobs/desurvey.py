@@ -9,6 +9,8 @@ from pyproj import CRS
 from .. import headers
 from ..drillholes.assays import MISSING_CODES, AssayRules
 from ..drillholes.collars import Collars, read_collars
+from ..drillholes.composite import Spans
+from ..drillholes.sampling import by_field, with_background
 from ..drillholes.intervals import read_intervals
 from ..drillholes.problems import Problems
 from ..drillholes.surveys import Angles, hole_ends, read_stations
@@ -37,6 +39,7 @@ def run(
     below_detection: str = "half",
     negatives: str = "auto",
     missing_codes: str = DEFAULT_CODES,
+    background: str | None = None,
     collar_hole_field: str | None = None,
     x_field: str | None = None,
     y_field: str | None = None,
@@ -99,6 +102,11 @@ def run(
 
     paths = Trajectories(holes.xyz, stations.hole, stations.depth, stations.direction)
     ends = hole_ends(holes, stations, logged)
+    spans, assayed = Spans(hole, top, bottom), values
+    if background:
+        filled, values = with_background(spans, values, ends, by_field(background, values, "background"))
+        hole, top, bottom = filled.hole, filled.top, filled.bottom
+        log.info("Unsampled core counts as background in %d intervals.", (values.iloc[:, -1] == "yes").sum())
     with stage(0.5, 1):
         keys = {"hole": holes.names[hole], "from_depth": top, "to_depth": bottom}
         values.columns = distinct_names(
@@ -126,7 +134,7 @@ def run(
             layers.append(_write_problems(problems, found, holes, paths, ends))
 
     verdict = (
-        f"{len(hole):,} of {len(interval_table):,} intervals are placed, in "
+        f"{len(spans):,} of {len(interval_table):,} intervals are placed, in "
         f"{len(np.unique(hole)):,} holes."
     )
     log.info(verdict)
@@ -141,8 +149,9 @@ def run(
             "Values below detection": below_detection,
             "Negative values": negatives,
             "Missing-value codes": missing_codes,
+            "Unsampled core": f"background of {background}" if background else "left out",
         }
-        import_report(verdict, settings, found, values, bottom - top).save(report)
+        import_report(verdict, settings, found, assayed, spans, ends).save(report)
     return Result(layers)
 
 

@@ -125,7 +125,9 @@ def run(
             + (f", with {max_per_sector} at most in each" if max_per_sector else ""),
             "Points along a block's side": str(discretisation),
         }
-        verdict = f"Of {grid.size:,} blocks, these are estimated: {counts}. The rest are in the air or out of reach."
+        verdict = (
+            f"Of {grid.size:,} blocks, these are estimated: {counts}. The rest are in the air or out of reach."
+        )
         page = Report("Kriging", verdict, settings)
         for name, recipe in recipes.items():
             kriging_sections(page, name, recipe.samples, settled[name], classes, grid.is_3d)
@@ -161,7 +163,8 @@ def _recipes(
     indicator: float | None,
 ) -> dict[str, Kriged]:
     codes, located = points.domains(zones, domain_field) if zones else (None, None)
-    given, recipes = zones and Given.of(zones), {}
+    given, remade = (Given.of(zones), zones.recipe) if zones else (None, None)
+    recipes = {}
     for field in fields:
         values = points.values(field)
         rows = np.isfinite(values) & (codes is None or ~np.isnan(codes))
@@ -182,7 +185,7 @@ def _recipes(
             plan,
             False,
             given,
-            zones and zones.recipe,
+            remade,
             None if located is None else located[rows],
         )
     return recipes

@@ -31,7 +31,7 @@ class Result:
     values: dict[str, Any] = field(default_factory=dict)
 
 
-def _breaks(values: np.ndarray, percentiles: list[float]) -> list[float]:
+def breaks_of(values: np.ndarray, percentiles: list[float]) -> list[float]:
     """Legend steps in round figures, as far as rounding keeps them apart."""
     steps = np.unique(np.nanpercentile(values, percentiles))
     for digits in range(2, 10):
@@ -45,7 +45,7 @@ def by_value(path: Path, title: str, values: pd.DataFrame) -> Shown:
     """Colour features by their first column of grades, or else of names."""
     filled = values.dropna(axis=1, how="all")
     for name in filled.select_dtypes("number").columns[:1]:
-        breaks = _breaks(filled[name].to_numpy(), [25, 50, 70, 85, 95])
+        breaks = breaks_of(filled[name].to_numpy(), [25, 50, 70, 85, 95])
         return Shown(path, title, "graduated", {"field": name, "breaks": breaks})
     for name in filled.columns[:1]:
         common = filled[name].value_counts().index[:MOST_CATEGORIES]
@@ -75,7 +75,7 @@ def raster(
         )
     if stops is None:
         stops = (
-            _breaks(written.glimpse, [2, 40, 70, 90, 97, 99.7]) if len(written.glimpse) else [0, 1]
+            breaks_of(written.glimpse, [2, 40, 70, 90, 97, 99.7]) if len(written.glimpse) else [0, 1]
         )
     return Shown(
         written.path,

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..drillholes.composite import Spans
 from ..drillholes.problems import Problems
+from ..drillholes.sampling import selective_sampling
 from .page import Report
 
 
@@ -35,7 +37,8 @@ def import_report(
     settings: dict[str, Any],
     problems: Problems,
     values: pd.DataFrame,
-    lengths: np.ndarray,
+    spans: Spans,
+    ends: np.ndarray,
 ) -> Report:
     summary = problems.summary()
     serious = int(summary["count"][summary["serious"]].sum())
@@ -56,7 +59,13 @@ def import_report(
                     columns=str.capitalize
                 )
             )
-    if statistics := grade_statistics(values, lengths):
+    if statistics := grade_statistics(values, spans.length):
         report.section("Values")
         report.table(statistics)
+    if sampling := selective_sampling(spans, values, ends):
+        report.section(
+            "Selective sampling",
+            "Unsampled core is left out, so kriging fills it from the samples around. If it was passed over because it looked barren, grades are too high by up to the last column. To count it as barren, give Desurvey a background grade.",
+        )
+        report.table(sampling)
     return report

@@ -1,0 +1,1 @@
+"""Block models as a whole: solids, sections, sub-blocks, checks and tonnage."""

@@ -1,0 +1,102 @@
+"""Which block centres lie inside a closed wireframe, by counting its faces up each column."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..feedback import InputError
+from ..geostats.lanes import kernel
+from ..grid import Grid, Window, shape_of
+
+
+@dataclass(frozen=True)
+class Solid:
+    name: str
+    vertices: np.ndarray
+    faces: np.ndarray
+
+    @classmethod
+    def of(cls, name: str, triangles: np.ndarray) -> "Solid":
+        """Join triangles, given as (count, 3, 3), at their corners. Repeated ones count once."""
+        vertices, corner = np.unique(triangles.reshape(-1, 3).round(4) + 0.0, axis=0, return_inverse=True)
+        faces = corner.reshape(-1, 3)
+        faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+        turned = np.take_along_axis(faces, (faces.argmin(axis=1)[:, None] + np.arange(3)) % 3, axis=1)
+        return cls(name, vertices, np.unique(turned, axis=0))
+
+    @cached_property
+    def _edges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """One end of each edge, how many faces share it, and how many more go up it than down."""
+        start, end = self.faces.ravel(), np.roll(self.faces, 1, axis=1).ravel()
+        keys = np.minimum(start, end) * len(self.vertices) + np.maximum(start, end)
+        _, first, edge, uses = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+        return start[first], uses, np.bincount(edge, np.sign(end - start))
+
+    def check_closed(self) -> None:
+        ends, uses, _ = self._edges
+        if (loose := ends[uses % 2 == 1]).size:
+            place = ", ".join(f"{value:.10g}" for value in self.vertices[loose[0]])
+            raise InputError(
+                f"The wireframe '{self.name}' is not closed: {len(loose):,} edge(s) are open, one at ({place}). It has no inside, so close it in the program that made it."
+            )
+
+    @property
+    def is_oriented(self) -> bool:
+        return not self._edges[2].any()
+
+    @property
+    def volume(self) -> float:
+        """NaN unless the faces agree on which side is out."""
+        corners = self.vertices[self.faces] - self.vertices.mean(axis=0)
+        return float(abs(np.linalg.det(corners).sum()) / 6) if self.is_oriented else np.nan
+
+
+class Crossings:
+    """Where a solid's faces cross the grid's columns."""
+
+    def __init__(self, solid: Solid, grid: Grid) -> None:
+        found = _cross(grid.position(solid.vertices) - 0.5, solid.faces, *grid.shape[1:])
+        self.level, self.row, self.column, self.side = found.T
+        self.is_oriented = solid.is_oriented
+
+    def inside(self, window: Window) -> np.ndarray:
+        levels, rows, _ = window
+        here = (self.row >= rows.start) & (self.row < rows.stop) & (self.level < levels.stop)
+        cells = np.maximum(self.level[here] - levels.start, 0), self.row[here] - rows.start, self.column[here]
+        entered = np.zeros(shape_of(window), np.int16)
+        np.add.at(entered, cells, self.side[here])
+        winding = entered.cumsum(axis=0, dtype=np.int16)
+        # Where faces are oriented, bodies may overlap; odd counts would call the overlap outside.
+        return winding != 0 if self.is_oriented else winding % 2 == 1
+
+
+@kernel
+def _side(points: np.ndarray, a: int, b: int, row: int, column: int) -> tuple[float, int]:
+    """Twice the area that an edge makes with a column, and the side of it that the column is on.
+
+    Both faces of an edge do the same sum, and a tie is broken as if the column were moved a hair,
+    so no column slips between two faces or meets both.
+    """
+    flip = 1 if a < b else -1
+    a, b = min(a, b), max(a, b)
+    down, across = points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
+    area = (points[a, 1] - row) * (points[b, 2] - column) - (points[a, 2] - column) * (points[b, 1] - row)
+    return flip * area, flip * int(np.sign(area if area else down if down else -across))
+
+
+@kernel
+def _cross(points: np.ndarray, faces: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    """Rows of (first level below the face, row, column, side). Centres are at whole numbers."""
+    found = [(0, 0, 0, 0)]
+    for a, b, c in faces:
+        ys, xs = (points[a, 1], points[b, 1], points[c, 1]), (points[a, 2], points[b, 2], points[c, 2])
+        for row in range(max(int(np.ceil(min(ys))), 0), min(int(np.floor(max(ys))) + 1, rows)):
+            for column in range(max(int(np.ceil(min(xs))), 0), min(int(np.floor(max(xs))) + 1, columns)):
+                u, side = _side(points, b, c, row, column)
+                v, second = _side(points, c, a, row, column)
+                w, third = _side(points, a, b, row, column)
+                if side != 0 and side == second == third:
+                    level = points[a, 0] + (v * (points[b, 0] - points[a, 0]) + w * (points[c, 0] - points[a, 0])) / ((u + v + w) or 1.0)
+                    found.append((int(np.ceil(level)), row, column, side))
+    return np.array(found)

@@ -1,0 +1,57 @@
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ..evidence.expressions import Expression
+from ..evidence.layers import Layer
+from ..evidence.recipes import MOST_KEPT_VALUES, Calculated, Given, to_record
+from ..feedback import InputError, log, steps
+from ..grid import Grid, Window, cells_of, shape_of
+from ..io.rasters import RasterInput, RasterWriter
+from .evidence import read_layers
+from .results import Result, raster
+
+
+def run(input: list[RasterInput], expression: str, output: Path, name: str = "calculated", names: str | None = None) -> Result:
+    given = {layer.name: layer for layer in read_layers(input, names)}
+    formula = Expression(expression, {key: layer.classes or {} for key, layer in given.items()})
+    layers, grid = [given[key] for key in formula.layers], next(iter(given.values())).grid
+    is_repeatable = any(layer.recipe for layer in layers) and (
+        grid.size <= MOST_KEPT_VALUES or all(layer.recipe or layer.classes for layer in layers)
+    )
+    gaps, lost = np.zeros(grid.shape if is_repeatable else 0, bool), 0
+
+    classes = {0: "no", 1: "yes"} if formula.is_condition else None
+    with RasterWriter(output, grid, name, classes, {} if is_repeatable else None) as writer:
+        for window in steps(grid.windows()):
+            values = {layer.name: layer.read(window) for layer in layers}
+            result = formula(values, partial(_centres, grid, window), shape_of(window))
+            writer.write(window, result)
+            missing = [np.isnan(each) for each in values.values()]
+            lost += int((np.isnan(result) & ~np.any(missing, axis=0)).sum())
+            if is_repeatable:
+                gaps[window] = np.isnan(result) & ~np.all(missing, axis=0)
+        if is_repeatable:
+            writer.record = to_record(_recipe(expression, layers, gaps))
+        elif any(layer.recipe or layer.altered for layer in layers):
+            writer.tags["ESTIMATED"] = "from samples"
+    if not writer.count:
+        raise InputError(f"The expression {expression} gives no block a value. Check it, and that the layers overlap.")
+    log.info("%s of %s blocks have a value.", f"{writer.count:,}", f"{grid.size:,}")
+    if lost:
+        log.warning("%s blocks are nodata by the expression itself: a null, a division by zero or the like.", f"{lost:,}")
+    return Result([raster(writer)])
+
+
+def _centres(grid: Grid, window: Window) -> np.ndarray:
+    return grid.centres(cells_of(window))
+
+
+def _recipe(expression: str, layers: list[Layer], gaps: np.ndarray) -> Calculated:
+    return Calculated(
+        expression,
+        {layer.name: layer.recipe or Given.of(layer) for layer in layers},
+        {layer.name: [list(pair) for pair in (layer.classes or {}).items()] for layer in layers},
+        gaps if gaps.any() else None,
+    )

@@ -1,0 +1,92 @@
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from pyproj import CRS
+
+from ..blockmodel.solids import Crossings, Solid
+from ..evidence.recipes import NO_CLASS
+from ..feedback import InputError, log, some, stage, steps
+from ..geostats.layout import Layout
+from ..grid import metres_per_unit, same_crs, shape_of
+from ..io.meshes import read_meshes
+from ..io.rasters import Raster, RasterInput, RasterWriter
+from ..report.page import Report
+from .results import Result, raster
+
+OUTSIDE = "outside"
+
+
+def run(
+    input: list[Path],
+    output: Path,
+    template: RasterInput | None = None,
+    crs: str | None = None,
+    block_size: float | None = None,
+    block_height: float | None = None,
+    extent: list[float] | None = None,
+    z_min: float | None = None,
+    z_max: float | None = None,
+    rotation: float = 0.0,
+    name: str = "solids",
+    report: Path | None = None,
+) -> Result:
+    with stage(0, 0.5, "Reading the wireframes."):
+        solids = _read_solids(input)
+    layout = Layout(block_size, block_height, extent, z_min, z_max, rotation)
+    grid = layout.template(Raster(template).grid) if template else None
+    if grid is None:
+        xyz = np.concatenate([solid.vertices for solid in solids])
+        grid = layout.over(xyz, True, CRS(crs) if crs else None, np.ptp(xyz, axis=0).max() / 20, 0)
+    elif not grid.is_3d:
+        raise InputError("The template is a map. Give a block raster, or none.")
+    elif crs and not same_crs(grid.crs or CRS(crs), CRS(crs)):
+        raise InputError(f"The wireframes are in {CRS(crs).name}, but the template has {grid.describe()}. Use one CRS for both.")
+    metres_per_unit(grid.crs, "The grid")
+
+    # A smaller solid wins where it overlaps a larger one, as a high-grade core does.
+    crossings = [Crossings(solid, grid) for solid in solids]
+    sizes = [abs(each.level @ each.side) if solid.is_oriented else len(each.level) for solid, each in zip(solids, crossings, strict=True)]
+    classes = dict(enumerate([OUTSIDE, *(solid.name for solid in solids)]))
+    within, flagged = np.zeros((2, len(classes)), int)
+    with stage(0.5, 1), RasterWriter(output, grid, name, classes) as writer:
+        for window in steps(grid.windows()):
+            codes = np.zeros(shape_of(window), np.uint8)
+            for index in np.argsort(sizes, kind="stable")[::-1]:
+                inside = crossings[index].inside(window)
+                codes[inside] = index + 1
+                within[index + 1] += inside.sum()
+            flagged += np.bincount(codes.ravel(), minlength=len(classes))
+            writer.write(window, codes)
+    if not within.any():
+        raise InputError(f"No block's centre lies in a solid. Check that the grid ({grid.describe()}) covers them, or use smaller blocks.")
+    if missed := [classes[code] for code in range(1, len(classes)) if not flagged[code]]:
+        log.warning("No block is flagged as %s.", some(missed))
+
+    verdict = f"{flagged[1:].sum():,} of {grid.size:,} blocks lie in {len(solids)} solid(s)."
+    if shared := within.sum() - flagged[1:].sum():
+        verdict += f" Solids overlap in {shared:,}, where the smaller one counts."
+    log.info(verdict)
+    if report:
+        page = Report("Flag solids", verdict, {"Wireframes": [Path(path).name for path in input], "Grid": grid.describe()})
+        page.text("Volumes are in cubic map units. Where the two differ much, the grid cuts the solid or its blocks are too coarse.")
+        page.table(
+            [
+                {"Code": code, "Solid": solid.name, "Its volume": solid.volume, "Volume of blocks inside": within[code] * grid.spacing.prod(), "Blocks flagged": flagged[code]}
+                for code, solid in enumerate(solids, 1)
+            ]
+        )
+        page.save(report)
+    return Result([raster(writer)])
+
+
+def _read_solids(paths: list[Path]) -> list[Solid]:
+    found = [(path, *mesh) for path in map(Path, paths) for mesh in read_meshes(path).items()]
+    if len(found) >= NO_CLASS:
+        raise InputError(f"There are {len(found):,} solids, over the limit of {NO_CLASS - 1}. Put those of one domain on one layer.")
+    counts = Counter([OUTSIDE, *(name.casefold() for _, name, _ in found)])
+    solids = [Solid.of(name if counts[name.casefold()] == 1 else f"{name} of {path.name}", triangles) for path, name, triangles in found]
+    for solid in solids:
+        solid.check_closed()
+    return solids

@@ -1,0 +1,170 @@
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from ..blockmodel.outlines import drawn_samples
+from ..drillholes.assays import read_values
+from ..drillholes.composite import Overlay, cut, sampled_runs
+from ..evidence.classes import ClassKriging, blind_classes
+from ..evidence.recipes import Modelled, to_record
+from ..feedback import InputError, log, some, stage, steps
+from ..geostats.layout import Layout
+from ..geostats.plan import Plan
+from ..geostats.samples import Samples
+from ..grid import WINDOW_CELLS
+from ..io.rasters import Raster, RasterInput, RasterWriter, raster_paths
+from ..io.tables import TableInput, read_table
+from ..io.variograms import read_variogram
+from ..report.blocks import domain_sections
+from ..report.geostats import describe_variogram
+from ..report.page import Report
+from ..table import Table
+from .blocks import Blocks, blocks_for
+from .core import read_core
+from .outlines import read_outlines
+from .results import Result, raster
+from .samples import Points, read_points
+
+MAX_CLASSES = 60
+MOST_POINTS = 500_000
+SHELL = ["below", "above"]
+
+
+def run(
+    input: TableInput,
+    field: str,
+    output: Path,
+    cutoff: float | None = None,
+    outlines: list[TableInput] | None = None,
+    variogram: Path | None = None,
+    radius: float | None = None,
+    block_size: float | None = None,
+    block_height: float | None = None,
+    extent: list[float] | None = None,
+    z_min: float | None = None,
+    z_max: float | None = None,
+    rotation: float = 0.0,
+    template: RasterInput | None = None,
+    topography: RasterInput | None = None,
+    seed: int = 0,
+    probability: Path | None = None,
+    probabilities: Path | None = None,
+    report: Path | None = None,
+) -> Result:
+    table = read_table(input)
+    field, layout = table.column(field), Layout(block_size, block_height, extent, z_min, z_max, rotation)
+    grid = layout.template(Raster(template).grid) if template else None
+    height = grid.block_height if grid and grid.is_3d else block_height or block_size or 10.0
+    table = _as_points(table, field, cutoff is not None, height / 2)
+    points = read_points(table, None, bool(grid and not grid.is_3d), grid.crs if grid else None)
+    logged, names = _classes(points, field, cutoff)
+    name = field if cutoff is None else f"{field}_shell"
+
+    model = read_variogram(variogram)[0] if variogram else None
+    plan = Plan(model, (radius, radius, radius) if radius else None, min_neighbours=1)
+    with stage(0, 0.15):
+        kriging = ClassKriging(logged, None, len(names), plan)
+        fitted, search = kriging.kriging.variogram, kriging.kriging.search
+    log.info("The contacts have %s.", describe_variogram(fitted, points.is_3d))
+    blocks = blocks_for(points, max(search.radii), layout, grid, topography)
+
+    drawn = None
+    if found := [each for source in outlines or [] for each in read_outlines(source, field, blocks.grid)]:
+        for label in sorted({each.label for each in found}):
+            if label.casefold() not in map(str.casefold, names):
+                log.warning("The outlines' '%s' is not among the logged %s, so it is a new class.", label, some(names))
+                names.append(label)
+        codes = [[each.casefold() for each in names].index(outline.label.casefold()) for outline in found]
+        drawn = drawn_samples(found, codes, blocks.grid, logged)
+        log.info("%d outline(s) fix %d blocks.", len(found), len(drawn))
+        kriging = ClassKriging(logged, drawn, len(names), replace(plan, variogram=fitted))
+
+    recipe = Modelled(logged, plan, len(names), drawn)
+    wanted = {0: (output, name)}
+    if probability:
+        wanted[1] = probability, f"{name}_probability"
+    if probabilities:
+        titles = [f"{name}_{each}" for each in names]
+        wanted |= dict(enumerate(zip(raster_paths(probabilities, titles), titles, strict=True), 2))
+    writers = {
+        column: RasterWriter(path, blocks.grid, title, None if column else dict(enumerate(names)), to_record(replace(recipe, column=column)))
+        for column, (path, title) in wanted.items()
+    }
+    with stage(0.15, 0.6):
+        counts = _write(kriging, blocks, writers, len(names))
+    if not counts.any():
+        raise InputError(f"No block is within {max(search.radii):g} of a sample. Check that the grid ({blocks.grid.describe()}) covers the holes.")
+
+    with stage(0.6, 1):
+        guesses = blind_classes(logged, len(names), plan, seed)
+    accuracy = {method: float(np.mean(guess == logged.values)) for method, guess in guesses.items()}
+    verdict = f"{len(names)} classes of {name} fill {counts.sum():,} blocks. "
+    verdict += (
+        "Blind, on whole holes held out{}, the class is right for {:.0%} of the core; the nearest hole gives {:.0%}, and the commonest class {:.0%}.".format(" and without the outlines" if found else "", *accuracy.values())
+        if accuracy
+        else "There are too few holes to test them."
+    )
+    log.info(verdict)
+    if report:
+        settings = {"Logs": table.name, "Field": field, "Cut-off": cutoff, "Grid": blocks.grid.describe(), "Ground": blocks.source, "Outlines": len(found), "Variogram": describe_variogram(fitted, points.is_3d), "Seed": str(seed)}
+        page = Report("Domains", verdict, settings)
+        domain_sections(page, names, logged.values, guesses.get("kriging"), counts)
+        page.save(report)
+    return Result(
+        [raster(each, ramp="Cividis", stops=[0, 0.25, 0.5, 0.75, 1], load=column < 2) for column, each in writers.items()],
+        {"ACCURACY": accuracy.get("kriging"), "LAYERS": [path for column, (path, _) in wanted.items() if column > 1]},
+    )
+
+
+def _as_points(table: Table, field: str, is_grade: bool, length: float) -> Table:
+    """Intervals as evenly spaced points, so that each length of core weighs the same."""
+    if table.geometry is None or shapely.get_dimensions(table.geometry).max() < 1:
+        return table
+    core = read_core(table)
+    values = read_values(table, field) if is_grade else core.labels(field)
+    if not pd.notna(values).any():
+        raise InputError(f"Column '{field}' of '{table.name}' holds no {'numbers' if is_grade else 'names'}. Choose another.")
+    length = max(length, core.spans.length.sum() / MOST_POINTS)
+    spans = cut(sampled_runs(core.spans[pd.notna(values)], length), length)
+    overlay = Overlay(core.spans, spans)
+    frame = pd.DataFrame({"hole": core.names[spans.hole], "from_depth": spans.top, "to_depth": spans.bottom})
+    frame[field] = overlay.mean(values)[0] if is_grade else overlay.majority(values)
+    return Table(table.name, frame, table.crs, shapely.points(core.at(spans.hole, (spans.top + spans.bottom) / 2)))
+
+
+def _classes(points: Points, field: str, cutoff: float | None) -> tuple[Samples, list[str]]:
+    """Samples whose values are codes, and the codes' names."""
+    if cutoff is not None:
+        samples = points.samples(field)
+        if not np.ptp(above := (samples.values >= cutoff).astype(float)):
+            raise InputError(f"{field} runs from {samples.values.min():g} to {samples.values.max():g}, so a cut-off of {cutoff:g} makes no shell. Check its unit.")
+        return replace(samples, values=above), list(SHELL)
+    labels = pd.Series(points.table.labels(field))
+    rows = (labels != "").to_numpy() & points.placed
+    codes, folded = pd.factorize(labels[rows].str.casefold(), sort=True)
+    if not 1 <= len(folded) <= MAX_CLASSES:
+        raise InputError(
+            f"Column '{field}' of '{points.table.name}' has {len(folded):,} different values, and 1 to {MAX_CLASSES} classes can be modelled. Group them or, for a grade, give a cut-off."
+        )
+    if blank := (labels == "").sum():
+        log.info("%s: %d samples are not logged.", field, blank)
+    names = labels[rows].groupby(codes).agg(lambda spellings: spellings.mode()[0])
+    return replace(points.all_rows()[rows], values=codes.astype(float)), list(names)
+
+
+def _write(kriging: ClassKriging, blocks: Blocks, writers: dict[int, RasterWriter], count: int) -> np.ndarray:
+    """How many blocks each class got."""
+    counts = np.zeros(count, int)
+    with ExitStack() as files:
+        for writer in writers.values():
+            files.enter_context(writer)
+        for window in steps(blocks.grid.windows(2 * WINDOW_CELLS // (count + 1))):
+            result = kriging.predict_grid(blocks.grid, window, blocks.rock(window))
+            counts += np.bincount(result[..., 0][~np.isnan(result[..., 0])].astype(int), minlength=count)
+            for column, writer in writers.items():
+                writer.write(window, result[..., column])
+    return counts
