@@ -20,12 +20,14 @@ from qgis.core import (
     QgsProcessingParameterNumber,
     QgsProcessingUtils,
     QgsProperty,
+    QgsRasterLayer,
 )
 from qgis.PyQt.QtGui import QIcon
 
 from ..bridge import engine, loading, styles
 from ..bridge.inputs import Inputs, bare_table, wkt
 from ..bridge.outputs import Outputs
+from .parameters import FILES
 
 Values = dict[str, Any]
 
@@ -138,8 +140,15 @@ class Algorithm(QgsProcessingAlgorithm):
             )
         if kind == "raster":
             return inputs.raster(self.parameterAsRasterLayer(*asked))
+        if kind == "multilayer" and definition.layerType() == FILES:
+            return [inputs.file(path) for path in self.parameterAsFileList(*asked)]
         if kind == "multilayer":
-            return [inputs.raster(layer) for layer in self.parameterAsLayerList(*asked)]
+            return [
+                inputs.raster(layer)
+                if isinstance(layer, QgsRasterLayer)
+                else inputs.table(definition, layer)
+                for layer in self.parameterAsLayerList(*asked)
+            ]
         if kind == "file":
             return inputs.file(self.parameterAsFile(*asked))
         if kind == "field" and definition.allowMultiple():
@@ -157,16 +166,26 @@ class Algorithm(QgsProcessingAlgorithm):
                 )
             return wkt(crs)
         if kind == "extent":
-            source = self.parameterAsSource(parameters, "INPUT", context)
-            box = self.parameterAsExtent(
-                *asked, source.sourceCrs() if source else QgsCoordinateReferenceSystem()
-            )
+            box = self.parameterAsExtent(*asked, self._working_crs(parameters, context))
             return (
                 None
                 if box.isNull()
                 else [box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()]
             )
+        if kind == "point":
+            point = self.parameterAsPoint(*asked, self._working_crs(parameters, context))
+            return [point.x(), point.y()]
         return self.parameterAsString(*asked)
+
+    def _working_crs(
+        self, parameters: Values, context: QgsProcessingContext
+    ) -> QgsCoordinateReferenceSystem:
+        """That of the input, into which extents and points are moved."""
+        asked, kind = (parameters, "INPUT", context), self.parameterDefinition("INPUT").type()
+        if kind == "raster":
+            return self.parameterAsRasterLayer(*asked).crs()
+        source = self.parameterAsSource(*asked) if kind == "source" else None
+        return source.sourceCrs() if source else self.parameterAsCrs(parameters, "CRS", context)
 
     def _destination(
         self, definition: Any, parameters: Values, context: QgsProcessingContext

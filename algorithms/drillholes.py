@@ -4,22 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from qgis.core import QgsProcessingParameterCrs
+from qgis.core import QgsProcessingOutputNumber
 
+from . import parameters as declare
 from .base import Algorithm
-from .parameters import (
-    ABOVE_ZERO,
-    LINES,
-    POINTS,
-    advanced,
-    choice,
-    field,
-    number,
-    report,
-    table,
-    text,
-    vector_out,
-)
 
 SECTION = "Drillholes"
 
@@ -43,14 +31,12 @@ class Desurvey(Algorithm):
 
     def declare(self) -> list[Any]:
         return [
-            table("COLLARS", "Collars", needed=True),
-            table("SURVEYS", "Surveys"),
-            table("INTERVALS", "Assays or logged intervals", needed=True),
-            QgsProcessingParameterCrs(
-                "CRS", "CRS, unless the collars have one or use a mine grid", optional=True
-            ),
-            *advanced(
-                choice(
+            declare.table("COLLARS", "Collars", needed=True),
+            declare.table("SURVEYS", "Surveys"),
+            declare.table("INTERVALS", "Assays or logged intervals", needed=True),
+            declare.crs("CRS, unless the collars have one or use a mine grid"),
+            *declare.advanced(
+                declare.choice(
                     "DIP_CONVENTION",
                     "Dip convention",
                     "auto",
@@ -58,16 +44,18 @@ class Desurvey(Algorithm):
                     "positive_down",
                     "from_vertical",
                 ),
-                number(
+                declare.number(
                     "AZIMUTH_CORRECTION",
                     "Degrees to add to azimuths, to reach grid north",
                     0.0,
                     -360,
                     360,
                 ),
-                choice("DEPTH_UNIT", "Unit of depths", "auto", "metres", "feet"),
-                choice("GRID_UNIT", "Unit of a mine grid with no CRS", "auto", "metres", "feet"),
-                choice(
+                declare.choice("DEPTH_UNIT", "Unit of depths", "auto", "metres", "feet"),
+                declare.choice(
+                    "GRID_UNIT", "Unit of a mine grid with no CRS", "auto", "metres", "feet"
+                ),
+                declare.choice(
                     "BELOW_DETECTION",
                     "Values below detection count as",
                     "half",
@@ -75,7 +63,7 @@ class Desurvey(Algorithm):
                     "zero",
                     "missing",
                 ),
-                choice(
+                declare.choice(
                     "NEGATIVES",
                     "Negative values mean",
                     "auto",
@@ -83,28 +71,31 @@ class Desurvey(Algorithm):
                     "missing",
                     "keep",
                 ),
-                text(
+                declare.text(
                     "MISSING_CODES",
                     "Codes for a missing value",
                     "-99 -999 -9999 -99999 -999.25 -99.99 -999.99",
                 ),
-                field("COLLAR_HOLE_FIELD", "Collars: hole id", "COLLARS"),
-                field("X_FIELD", "Collars: easting", "COLLARS"),
-                field("Y_FIELD", "Collars: northing", "COLLARS"),
-                field("Z_FIELD", "Collars: elevation", "COLLARS"),
-                field("TOTAL_DEPTH_FIELD", "Collars: total depth", "COLLARS"),
-                field("SURVEY_HOLE_FIELD", "Surveys: hole id", "SURVEYS"),
-                field("DEPTH_FIELD", "Surveys: depth", "SURVEYS"),
-                field("AZIMUTH_FIELD", "Surveys: azimuth", "SURVEYS"),
-                field("DIP_FIELD", "Surveys: dip", "SURVEYS"),
-                field("INTERVAL_HOLE_FIELD", "Intervals: hole id", "INTERVALS"),
-                field("FROM_FIELD", "Intervals: from", "INTERVALS"),
-                field("TO_FIELD", "Intervals: to", "INTERVALS"),
+                declare.text(
+                    "BACKGROUND", "Grade of unsampled core, as Cu = 0.01; Au = 0 (empty: left out)"
+                ),
+                declare.field("COLLAR_HOLE_FIELD", "Collars: hole id", "COLLARS"),
+                declare.field("X_FIELD", "Collars: easting", "COLLARS"),
+                declare.field("Y_FIELD", "Collars: northing", "COLLARS"),
+                declare.field("Z_FIELD", "Collars: elevation", "COLLARS"),
+                declare.field("TOTAL_DEPTH_FIELD", "Collars: total depth", "COLLARS"),
+                declare.field("SURVEY_HOLE_FIELD", "Surveys: hole id", "SURVEYS"),
+                declare.field("DEPTH_FIELD", "Surveys: depth", "SURVEYS"),
+                declare.field("AZIMUTH_FIELD", "Surveys: azimuth", "SURVEYS"),
+                declare.field("DIP_FIELD", "Surveys: dip", "SURVEYS"),
+                declare.field("INTERVAL_HOLE_FIELD", "Intervals: hole id", "INTERVALS"),
+                declare.field("FROM_FIELD", "Intervals: from", "INTERVALS"),
+                declare.field("TO_FIELD", "Intervals: to", "INTERVALS"),
             ),
-            vector_out("OUTPUT", "Drillhole intervals", LINES, needed=True),
-            vector_out("TRACES", "Drillhole traces", LINES),
-            vector_out("PROBLEMS", "Drillhole problems", POINTS),
-            report(),
+            declare.vector_out("OUTPUT", "Drillhole intervals", declare.LINES, needed=True),
+            declare.vector_out("TRACES", "Drillhole traces", declare.LINES),
+            declare.vector_out("PROBLEMS", "Drillhole problems", declare.POINTS),
+            declare.report(),
         ]
 
 
@@ -115,20 +106,54 @@ class Composite(Algorithm):
     is not zero: a composite with too little coverage is left empty. Text columns take the value
     that fills most of the length.
 
-    If only promising core was assayed, the composites overstate the rock as a whole.
+    Give logs to break the composites at contacts and to carry the rock types. The report shows the
+    metal that each top cut would remove. If only promising core was assayed, the composites
+    overstate the rock as a whole: see Desurvey's report.
     """
 
     title, section = "Composite", SECTION
 
     def declare(self) -> list[Any]:
         return [
-            table("INPUT", "Desurveyed intervals", needed=True, kind=LINES),
-            field("FIELDS", "Fields (all, if none is chosen)", "INPUT", several=True),
-            number("LENGTH", "Length, in map units", 5.0, ABOVE_ZERO),
-            *advanced(
-                number("MIN_COVERAGE", "Least sampled share of a composite, %", 50.0, 0, 100),
-                choice("SHORT_ENDS", "Ends under half the length", "keep", "merge"),
+            declare.table("INPUT", "Desurveyed intervals", needed=True, kind=declare.LINES),
+            declare.field("FIELDS", "Fields (all, if none is chosen)", "INPUT", several=True),
+            declare.length("LENGTH", "Length, in map units", 5.0),
+            declare.table(
+                "GEOLOGY", "Desurveyed logs, to break at their contacts", kind=declare.LINES
             ),
-            vector_out("OUTPUT", "Composites", POINTS, needed=True),
-            report(),
+            declare.field("DOMAIN_FIELD", "Their column of domains", "GEOLOGY"),
+            declare.text("TOP_CUTS", "Top cuts, as Cu = 5; Au = p99 (a percentile)"),
+            *declare.advanced(
+                declare.number(
+                    "MIN_COVERAGE", "Least sampled share of a composite, %", 50.0, 0, 100
+                ),
+                declare.choice("SHORT_ENDS", "Ends under half the length", "keep", "merge"),
+            ),
+            declare.vector_out("OUTPUT", "Composites", declare.POINTS, needed=True),
+            declare.report(),
+        ]
+
+
+class Intercepts(Algorithm):
+    """Picks the significant intervals of each hole, as a company would announce them.
+
+    An intercept starts and ends at or above the cut-off. It spans a stretch of waste or unsampled
+    core only if that is short enough, and the whole still averages the cut-off. Every grade is
+    averaged by sampled length, uncut.
+
+    Lengths are along the hole. The true width is less, unless the hole crosses the body squarely.
+    """
+
+    title, section = "Intercepts", SECTION
+
+    def declare(self) -> list[Any]:
+        return [
+            declare.table("INPUT", "Desurveyed assays", needed=True, kind=declare.LINES),
+            declare.field("FIELD", "Grade field", "INPUT", needed=True),
+            declare.number("CUTOFF", "Cut-off", needed=True),
+            declare.number("MIN_LENGTH", "Least length, in map units", 2.0, 0),
+            declare.number("MAX_WASTE", "Longest stretch of internal waste", 3.0, 0, 10_000),
+            declare.vector_out("OUTPUT", "Intercepts", declare.LINES, needed=True),
+            declare.report(),
+            QgsProcessingOutputNumber("COUNT", "Number of intercepts"),
         ]

@@ -7,36 +7,17 @@ from typing import Any
 from qgis.core import (
     QgsProcessingOutputMultipleLayers,
     QgsProcessingOutputRasterLayer,
-    QgsProcessingParameterExtent,
-    QgsProcessingParameterFolderDestination,
 )
 
+from . import parameters as declare
 from .base import Algorithm
-from .parameters import (
-    ABOVE_ZERO,
-    JSON_FILES,
-    TABLE,
-    Parameter,
-    advanced,
-    choice,
-    count,
-    field,
-    file,
-    file_out,
-    flag,
-    hole_field,
-    number,
-    raster,
-    report,
-    table,
-    vector_out,
-)
+from .parameters import Parameter
 
 SECTION = "Estimation"
 
 
 def _as_map() -> Parameter:
-    return flag("AS_MAP", "Ignore elevations, and make a map")
+    return declare.flag("AS_MAP", "Ignore elevations, and make a map")
 
 
 class Variogram(Algorithm):
@@ -54,20 +35,20 @@ class Variogram(Algorithm):
 
     def declare(self) -> list[Any]:
         return [
-            table("INPUT", "Composites or samples", needed=True),
-            field("FIELD", "Field", "INPUT", needed=True),
-            *advanced(
-                choice("MODEL", "Model", "spherical", "exponential", "gaussian"),
-                count("STRUCTURES", "Most nested structures", 2, 1, 3),
-                choice("ANISOTROPY", "Anisotropy", "auto", "none", "always"),
-                number("LAG", "Lag, in map units (widening, if not set)", least=ABOVE_ZERO),
-                count("LAGS", "Lags", 20, 3, 200),
-                hole_field("INPUT"),
+            declare.table("INPUT", "Composites or samples", needed=True),
+            declare.field("FIELD", "Field", "INPUT", needed=True),
+            *declare.advanced(
+                declare.choice("MODEL", "Model", "spherical", "exponential", "gaussian"),
+                declare.count("STRUCTURES", "Most nested structures", 2, 1, 3),
+                declare.choice("ANISOTROPY", "Anisotropy", "auto", "none", "always"),
+                declare.length("LAG", "Lag, in map units (widening, if not set)"),
+                declare.count("LAGS", "Lags", 20, 3, 200),
+                declare.hole_field("INPUT"),
                 _as_map(),
             ),
-            file_out("OUTPUT", "Variogram", JSON_FILES, needed=True),
-            vector_out("EXPERIMENTAL", "Measured variogram", TABLE),
-            report(),
+            declare.file_out("OUTPUT", "Variogram", declare.JSON_FILES, needed=True),
+            declare.vector_out("EXPERIMENTAL", "Measured variogram", declare.TABLE),
+            declare.report(),
         ]
 
 
@@ -79,8 +60,9 @@ class Krige(Algorithm):
     one first: step through them with View, Elevation Controller. With no variogram, one is fitted
     to each field.
 
-    Blocks beyond the search's reach stay empty, and so does the air. Unless you give the highest
-    elevation, the ground is taken from the uppermost collars.
+    Blocks beyond the search's reach stay empty, and so does the air. Unless you give the ground or
+    the highest elevation, the ground is taken from the uppermost collars. With domains, a block sees
+    only the samples of its own, and each domain gets a variogram.
 
     Kriging smooths, and carries the last grades of a hole out to the end of its search. Far from
     holes, where the variance is high, an estimate is little more than a guess.
@@ -90,34 +72,39 @@ class Krige(Algorithm):
 
     def declare(self) -> list[Any]:
         return [
-            table("INPUT", "Composites or samples", needed=True),
-            field("FIELDS", "Fields", "INPUT", needed=True, several=True),
-            number(
-                "BLOCK_SIZE",
-                "Block size, in map units (from the hole spacing, if not set)",
-                least=ABOVE_ZERO,
-            ),
-            file("VARIOGRAM", "Variogram (fitted, if not set)", JSON_FILES),
-            *advanced(
-                number(
-                    "BLOCK_HEIGHT", "Block height (the block size, if not set)", least=ABOVE_ZERO
+            declare.table("INPUT", "Composites or samples", needed=True),
+            declare.field("FIELDS", "Fields", "INPUT", needed=True, several=True),
+            declare.block_size(),
+            declare.file("VARIOGRAM", "Variogram (fitted, if not set)", declare.JSON_FILES),
+            declare.raster("DOMAINS", "Domains, as hard boundaries and as the grid"),
+            declare.topography(),
+            *declare.grid(),
+            *declare.advanced(
+                declare.field("DOMAIN_FIELD", "The samples' logged domain", "INPUT"),
+                declare.number("INDICATOR", "Krige the chance of reaching this grade instead"),
+                declare.count("NEIGHBOURS", "Most samples for a block", 24, 1, 1000),
+                declare.count("MIN_NEIGHBOURS", "Fewest samples for a block", 3, 1, 1000),
+                declare.count(
+                    "MAX_PER_HOLE", "Most samples from one hole (0: no limit)", 8, 0, 1000
                 ),
-                QgsProcessingParameterExtent("EXTENT", "Extent", optional=True),
-                number("Z_MIN", "Lowest elevation"),
-                number("Z_MAX", "Highest elevation"),
-                raster("TEMPLATE", "Take the grid from this raster instead"),
-                count("NEIGHBOURS", "Most samples for a block", 24, 1, 1000),
-                count("MIN_NEIGHBOURS", "Fewest samples for a block", 3, 1, 1000),
-                number(
-                    "RADIUS", "Search radius (from the variogram, if not set)", least=ABOVE_ZERO
+                declare.choice("SECTORS", "Sectors", "none", "quadrants", "octants"),
+                declare.count(
+                    "MAX_PER_SECTOR", "Most samples from one sector (0: an equal share)", 0, 0, 1000
                 ),
-                count("MAX_PER_HOLE", "Most samples from one hole (0: no limit)", 8, 0, 1000),
-                count("DISCRETISATION", "Points along a block's side (1: its centre)", 3, 1, 10),
-                hole_field("INPUT"),
+                declare.length("RADIUS", "Search radius (from the variogram, if not set)"),
+                declare.length("RADIUS_SEMI", "Search radius across (the same, if not set)"),
+                declare.length("RADIUS_MINOR", "Shortest search radius (as across, if not set)"),
+                declare.number("AZIMUTH", "Azimuth of the search's long axis", None, -360, 360),
+                declare.number("DIP", "Its dip, negative down", None, -90, 90),
+                declare.number("ROLL", "Roll about it", None, -360, 360),
+                declare.count(
+                    "DISCRETISATION", "Points along a block's side (1: its centre)", 3, 1, 10
+                ),
+                declare.hole_field("INPUT"),
                 _as_map(),
             ),
-            QgsProcessingParameterFolderDestination("OUTPUT", "Folder"),
-            report(),
+            declare.folder_out("OUTPUT", "Folder"),
+            declare.report(),
             QgsProcessingOutputMultipleLayers("LAYERS", "Estimates"),
             QgsProcessingOutputRasterLayer("ESTIMATE", "Estimate of the first field"),
             QgsProcessingOutputRasterLayer("VARIANCE", "Variance of the first field"),

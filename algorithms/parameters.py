@@ -7,11 +7,14 @@ from typing import Any
 from qgis.core import (
     Qgis,
     QgsProcessingParameterBoolean,
+    QgsProcessingParameterCrs,
     QgsProcessingParameterEnum,
+    QgsProcessingParameterExtent,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
     QgsProcessingParameterFile,
     QgsProcessingParameterFileDestination,
+    QgsProcessingParameterFolderDestination,
     QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
@@ -25,9 +28,10 @@ TABLE = Qgis.ProcessingSourceType.Vector
 POINTS = Qgis.ProcessingSourceType.VectorPoint
 LINES = Qgis.ProcessingSourceType.VectorLine
 POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
+ANY_SHAPE = Qgis.ProcessingSourceType.VectorAnyGeometry
+FILES = Qgis.ProcessingSourceType.File
 MODEL_FILES = "Orescope models (*.orescope)"
 JSON_FILES = "JSON files (*.json)"
-ABOVE_ZERO = 1e-6
 
 
 def advanced(*parameters: Parameter) -> list[Parameter]:
@@ -52,10 +56,16 @@ def raster(name: str, label: str, needed: bool = False) -> Parameter:
     return QgsProcessingParameterRasterLayer(name, label, optional=not needed)
 
 
+def several(name: str, label: str, kind: Any, needed: bool = False) -> Parameter:
+    return QgsProcessingParameterMultipleLayers(name, label, kind, optional=not needed)
+
+
 def rasters(name: str, label: str, needed: bool = False) -> Parameter:
-    return QgsProcessingParameterMultipleLayers(
-        name, label, Qgis.ProcessingSourceType.Raster, optional=not needed
-    )
+    return several(name, label, Qgis.ProcessingSourceType.Raster, needed)
+
+
+def crs(label: str) -> Parameter:
+    return QgsProcessingParameterCrs("CRS", label, optional=True)
 
 
 def file(name: str, label: str, files: str, needed: bool = False) -> Parameter:
@@ -81,6 +91,10 @@ def number(
     return parameter
 
 
+def length(name: str, label: str, default: float | None = None) -> Parameter:
+    return number(name, label, default, 1e-6)
+
+
 def count(
     name: str, label: str, default: int | None, least: int, most: int = 2**31 - 1
 ) -> Parameter:
@@ -103,8 +117,14 @@ def text(name: str, label: str, default: str | None = None) -> Parameter:
     return QgsProcessingParameterString(name, label, default, optional=True)
 
 
-def vector_out(name: str, label: str, kind: Any, needed: bool = False) -> Parameter:
-    return QgsProcessingParameterVectorDestination(name, label, kind, optional=not needed)
+def vector_out(
+    name: str, label: str, kind: Any, needed: bool = False, by_default: bool = True
+) -> Parameter:
+    return QgsProcessingParameterVectorDestination(name, label, kind, None, not needed, by_default)
+
+
+def folder_out(name: str, label: str, needed: bool = True) -> Parameter:
+    return QgsProcessingParameterFolderDestination(name, label, None, not needed, needed)
 
 
 def raster_out(name: str, label: str, needed: bool = False) -> Parameter:
@@ -125,3 +145,26 @@ def seed() -> Parameter:
 
 def hole_field(parent: str) -> Parameter:
     return field("HOLE_FIELD", "Hole id column, if it is not recognised", parent)
+
+
+def names() -> Parameter:
+    return text("NAMES", "Names for the rasters, in order, with commas between")
+
+
+def block_size() -> Parameter:
+    return length("BLOCK_SIZE", "Block size, in map units (from the hole spacing, if not set)")
+
+
+def topography() -> Parameter:
+    return raster("TOPOGRAPHY", "Ground elevations (from the collars, if not set)")
+
+
+def grid() -> list[Parameter]:
+    return advanced(
+        length("BLOCK_HEIGHT", "Block height (the block size, if not set)"),
+        QgsProcessingParameterExtent("EXTENT", "Extent", optional=True),
+        number("Z_MIN", "Lowest elevation"),
+        number("Z_MAX", "Highest elevation"),
+        number("ROTATION", "Azimuth of the grid's north, degrees", 0.0, -360, 360),
+        raster("TEMPLATE", "Take the grid from this raster instead"),
+    )

@@ -6,67 +6,41 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputBoolean, QgsProcessingOutputNumber
 
+from . import parameters as declare
 from .base import Algorithm
-from .parameters import (
-    ABOVE_ZERO,
-    MODEL_FILES,
-    POLYGONS,
-    TABLE,
-    Parameter,
-    advanced,
-    choice,
-    count,
-    field,
-    file,
-    file_out,
-    flag,
-    hole_field,
-    number,
-    raster,
-    raster_out,
-    rasters,
-    report,
-    seed,
-    table,
-    text,
-    vector_out,
-)
+from .parameters import Parameter
 
 SECTION = "Prospectivity"
 
 
 def _evidence(needed: bool = True) -> Parameter:
-    return rasters("EVIDENCE", "Evidence, all on one grid", needed)
-
-
-def _names() -> Parameter:
-    return text("NAMES", "Names for the evidence, in order, with commas between")
+    return declare.rasters("EVIDENCE", "Evidence, all on one grid", needed)
 
 
 def _ore() -> list[Parameter]:
     return [
-        field("ORE_FIELD", "Grade field", "KNOWN"),
-        number("CUTOFF", "Cut-off: ore has this grade or more"),
+        declare.field("ORE_FIELD", "Grade field", "KNOWN"),
+        declare.number("CUTOFF", "Cut-off: ore has this grade or more"),
     ]
 
 
 def _known_ore() -> list[Parameter]:
     return [
         _evidence(),
-        table("KNOWN", "Composites, or points of known deposits"),
+        declare.table("KNOWN", "Composites, or points of known deposits"),
         *_ore(),
-        raster("ORE", "Or a raster of known ore (1) and barren ground (0)"),
+        declare.raster("ORE", "Or a raster of known ore (1) and barren ground (0)"),
     ]
 
 
 def _validation() -> list[Parameter]:
-    return advanced(
-        choice("VALIDATION", "Hold out", "auto", "holes", "blocks"),
-        number("FOLD_SIZE", "Width of a held-out block, m", least=ABOVE_ZERO),
-        flag("INDEPENDENT", "Evidence that Krige did not make owes nothing to these holes"),
-        _names(),
-        hole_field("KNOWN"),
-        seed(),
+    return declare.advanced(
+        declare.choice("VALIDATION", "Hold out", "auto", "holes", "blocks"),
+        declare.length("FOLD_SIZE", "Width of a held-out block, m"),
+        declare.flag("INDEPENDENT", "Evidence that Krige did not make owes nothing to these holes"),
+        declare.names(),
+        declare.hole_field("KNOWN"),
+        declare.seed(),
     )
 
 
@@ -96,16 +70,16 @@ class InformationValue(Algorithm):
     def declare(self) -> list[Any]:
         return [
             *_known_ore(),
-            text("MARKERS", "Markers, with semicolons between (automatic, if empty)"),
-            *advanced(
-                count("CLASSES", "Automatic classes for each layer", None, 2, 100),
-                number("THRESHOLD", "Threshold of the favourable zone"),
+            declare.text("MARKERS", "Markers, with semicolons between (automatic, if empty)"),
+            *declare.advanced(
+                declare.count("CLASSES", "Automatic classes for each layer", None, 2, 100),
+                declare.number("THRESHOLD", "Threshold of the favourable zone"),
             ),
             *_validation(),
-            raster_out("OUTPUT", "Information value"),
-            raster_out("ZONE", "Favourable zone"),
-            vector_out("WEIGHTS", "Information value weights", TABLE),
-            report(),
+            declare.raster_out("OUTPUT", "Information value"),
+            declare.raster_out("ZONE", "Favourable zone"),
+            declare.vector_out("WEIGHTS", "Information value weights", declare.TABLE),
+            declare.report(),
             *_scores(),
         ]
 
@@ -131,11 +105,11 @@ class TrainProspectivity(Algorithm):
     def declare(self) -> list[Any]:
         return [
             *_known_ore(),
-            choice("METHOD", "Method", "pso_cnn", "paper"),
+            declare.choice("METHOD", "Method", "pso_cnn", "paper"),
             *_validation(),
-            raster_out("OUTPUT", "Prospectivity"),
-            file_out("MODEL", "Model", MODEL_FILES),
-            report(),
+            declare.raster_out("OUTPUT", "Prospectivity"),
+            declare.file_out("MODEL", "Model", declare.MODEL_FILES),
+            declare.report(),
             *_scores(),
             QgsProcessingOutputNumber("BASELINE_AUC", "AUC of kriging, or the best layer, alone"),
             QgsProcessingOutputNumber("INFORMATION_VALUE_AUC", "AUC of information value"),
@@ -157,10 +131,10 @@ class ApplyProspectivity(Algorithm):
 
     def declare(self) -> list[Any]:
         return [
-            file("MODEL", "Model", MODEL_FILES, needed=True),
+            declare.file("MODEL", "Model", declare.MODEL_FILES, needed=True),
             _evidence(),
-            *advanced(_names()),
-            raster_out("OUTPUT", "Prospectivity", needed=True),
+            *declare.advanced(declare.names()),
+            declare.raster_out("OUTPUT", "Prospectivity", needed=True),
         ]
 
 
@@ -179,20 +153,22 @@ class Targets(Algorithm):
 
     def declare(self) -> list[Any]:
         return [
-            raster("INPUT", "Score", needed=True),
-            table("KNOWN", "Composites, or points of known deposits"),
-            number("SHARE", "Best share of the scored blocks, %", 5.0, 0.001, 50),
-            *advanced(
-                number("THRESHOLD", "Least score, in place of the share"),
-                count("MIN_BLOCKS", "Fewest blocks in a target", 8, 1),
-                count("MAX_TARGETS", "Most targets", 100, 1, 10_000),
-                file("MODEL", "Model, if the score does not carry its skill", MODEL_FILES),
+            declare.raster("INPUT", "Score", needed=True),
+            declare.table("KNOWN", "Composites, or points of known deposits"),
+            declare.number("SHARE", "Best share of the scored blocks, %", 5.0, 0.001, 50),
+            *declare.advanced(
+                declare.number("THRESHOLD", "Least score, in place of the share"),
+                declare.count("MIN_BLOCKS", "Fewest blocks in a target", 8, 1),
+                declare.count("MAX_TARGETS", "Most targets", 100, 1, 10_000),
+                declare.file(
+                    "MODEL", "Model, if the score does not carry its skill", declare.MODEL_FILES
+                ),
                 _evidence(needed=False),
-                _names(),
+                declare.names(),
                 *_ore(),
-                hole_field("KNOWN"),
+                declare.hole_field("KNOWN"),
             ),
-            vector_out("OUTPUT", "Targets", POLYGONS, needed=True),
-            report(),
+            declare.vector_out("OUTPUT", "Targets", declare.POLYGONS, needed=True),
+            declare.report(),
             QgsProcessingOutputNumber("COUNT", "Number of targets"),
         ]

@@ -8,7 +8,7 @@ from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..bridge.process import PLUGIN
-from . import drillholes, estimation, prospectivity, setup  # noqa: F401 (they define the algorithms)
+from . import blocks, drillholes, estimation, geology, prospectivity, setup  # noqa: F401 (tools)
 from .base import Algorithm, Values
 
 RESOURCES = PLUGIN / "resources"

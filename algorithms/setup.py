@@ -9,13 +9,12 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProcessingOutputFolder,
     QgsProcessingOutputVectorLayer,
-    QgsProcessingParameterFolderDestination,
 )
 
 from ..bridge import engine
 from ..bridge.install import install
+from . import parameters as declare
 from .base import Algorithm, Values
-from .parameters import advanced, count, file, flag, number, seed
 
 SECTION = "Getting started"
 
@@ -32,8 +31,8 @@ class SetUpEngine(Algorithm):
 
     def declare(self) -> list[Any]:
         return [
-            flag("REINSTALL", "Install again, even if an engine is there"),
-            *advanced(file("PYTHON", "Python to install with", "All files (*)")),
+            declare.flag("REINSTALL", "Install again, even if an engine is there"),
+            *declare.advanced(declare.file("PYTHON", "Python to install with", "All files (*)")),
             QgsProcessingOutputFolder("ENVIRONMENT", "The engine's environment"),
         ]
 
@@ -59,13 +58,13 @@ class ExampleData(Algorithm):
 
     def declare(self) -> list[Any]:
         return [
-            count("HOLES", "Holes", 34, 8, 100_000),
-            *advanced(
-                number("SAMPLE_LENGTH", "Sample length, m", 2.0, 0.1, 50),
-                number("SCALE", "Size of the deposit, against the usual", 1.0, 0.2, 20),
-                seed(),
+            declare.count("HOLES", "Holes", 34, 8, 100_000),
+            *declare.advanced(
+                declare.number("SAMPLE_LENGTH", "Sample length, m", 2.0, 0.1, 50),
+                declare.number("SCALE", "Size of the deposit, against the usual", 1.0, 0.2, 20),
+                declare.seed(),
             ),
-            QgsProcessingParameterFolderDestination("OUTPUT", "Folder"),
+            declare.folder_out("OUTPUT", "Folder"),
             *(
                 QgsProcessingOutputVectorLayer(name.upper(), name)
                 for name in ("Collars", "Surveys", "Assays", "Geology")

@@ -146,7 +146,12 @@ class Outputs(ExitStack):
                     output.staged.parent.glob("*.gpkg*")
                 )
                 moves |= {output.path.with_name(file.name): file for file in converted}
-            else:
+            else:  # with any file that the engine wrote beside it
+                moves |= {
+                    output.path.with_name(file.name): file
+                    for file in output.staged.parent.iterdir()
+                    if file != output.staged
+                }
                 moves[output.path] = output.staged
         with ExitStack() as undo:
             try:

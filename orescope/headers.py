@@ -32,6 +32,27 @@ SPELLINGS = {
     "start top topdepth depthtop desde de von 自 从 起 起始深度 起深 孔深自 深度自 顶深",
     "to": "to todepth depthto mto sampto sampleto geolto intervalto enddepth end bottom base "
     "bottomdepth depthbottom hasta ate bis a 至 到 止 终止深度 止深 孔深至 深度至 底深",
+    "density": "density dens sg bd bulkdensity specificgravity 密度 体重",
+} | {
+    f"d{axis}": f"d{axis} {axis}inc {axis}size size{axis} dim{axis} {axis}dim {axis}length length{axis} inc{axis} {axis}len blocksize{axis} cellsize{axis} {axis}尺寸 {axis}向尺寸"
+    for axis in "xyz"
+}
+BLOCK_INDICES = {
+    "i",
+    "j",
+    "k",
+    "ijk",
+    "ix",
+    "iy",
+    "iz",
+    "id",
+    "blockid",
+    "nx",
+    "ny",
+    "nz",
+    "xmorig",
+    "ymorig",
+    "zmorig",
 }
 LONGITUDES = {"longitude", "lon", "long", "经度"}
 ZENITHS = {"zenith", "zenithangle", "天顶角", "顶角"}
@@ -53,6 +74,8 @@ def words(header: str) -> list[str]:
 
 def key(header: str) -> str:
     """What a header says without case, punctuation or unit: `Depth_From (ft)` is `depthfrom`."""
+    if size := re.fullmatch(r"_(x|y|z|east|north|rl)", header.lower()):  # Micromine's block sizes
+        return "d" + {"east": "x", "north": "y", "rl": "z"}.get(size[1], size[1])
     parts = words(re.sub(r"(?<=.)[(\[（].*", "", header))
     if len(parts) > 1 and (parts[-1] in _UNITS or parts[-1] in _ANGLE_UNITS):
         parts.pop()
@@ -77,7 +100,21 @@ def is_label(header: str) -> bool:
 
 def is_grade(header: str) -> bool:
     """Whether a column of numbers may be a grade, and so may be cut or taken as barren."""
-    others = {"density", "dens", "sg", "bd", "recovery", "rec", "rqd", "length", "interval", "width", "weight", "密度", "体重"}
+    others = {
+        "density",
+        "dens",
+        "sg",
+        "bd",
+        "recovery",
+        "rec",
+        "rqd",
+        "length",
+        "interval",
+        "width",
+        "weight",
+        "密度",
+        "体重",
+    }
     return not others & set(words(header))
 
 

@@ -145,6 +145,8 @@ class Table:
             {column for column, cells in written.items() if mark in cells and sure.search(cells)}
             for mark, sure in ((",", _SURE_COMMA), (".", _SURE_POINT))
         )
+        if self.separator:  # the reader took these for plain decimals
+            points |= set(self.frame.select_dtypes("float"))
         if self.separator == ";" and not points:
             commas |= {column for column, cells in written.items() if re.search(r"\d,\d", cells)}
         return commas, points

@@ -8,7 +8,6 @@ from qgis.core import (
     QgsProcessingModelChildAlgorithm,
     QgsProcessingModelOutput,
     QgsProcessingModelParameter,
-    QgsProcessingParameterCrs,
 )
 from qgis.core import QgsProcessingModelChildParameterSource as Source
 from qgis.PyQt.QtCore import QPointF
@@ -35,14 +34,12 @@ def drillholes_to_targets() -> QgsProcessingModelAlgorithm:
         declare.table("COLLARS", "Collars", needed=True),
         declare.table("SURVEYS", "Surveys"),
         declare.table("INTERVALS", "Assays", needed=True),
-        QgsProcessingParameterCrs("CRS", "CRS, unless the collars have one", optional=True),
+        declare.crs("CRS, unless the collars have one"),
         declare.field("ORE_FIELD", "Grade field", "INTERVALS", needed=True),
         declare.number("CUTOFF", "Cut-off: ore has this grade or more", needed=True),
         declare.field("FIELDS", "Other elements", "INTERVALS", several=True),
-        declare.number("LENGTH", "Composite length", 10.0, declare.ABOVE_ZERO),
-        declare.number(
-            "BLOCK_SIZE", "Block size (from the hole spacing, if not set)", least=declare.ABOVE_ZERO
-        ),
+        declare.length("LENGTH", "Composite length", 10.0),
+        declare.block_size(),
         *declare.advanced(declare.seed()),
     ]
     order = [definition.name() for definition in inputs]

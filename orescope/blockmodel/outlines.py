@@ -35,15 +35,23 @@ class Outline:
             return np.zeros(0, int)
         west, south, east, north = area.buffer(grid.spacing.max()).bounds
         step = max(step, np.sqrt((east - west) * (north - south) / MOST_POINTS))
-        points = np.mgrid[west + step / 2 : east : step, south + step / 2 : north : step].reshape(2, -1).T
+        points = (
+            np.mgrid[west + step / 2 : east : step, south + step / 2 : north : step]
+            .reshape(2, -1)
+            .T
+        )
         cells = grid.locate(self.to_map(points))
         points, cells = points[grid.holds(cells)], cells[grid.holds(cells)]
-        flat, block = np.unique(np.ravel_multi_index(tuple(cells.T), grid.shape), return_inverse=True)
+        flat, block = np.unique(
+            np.ravel_multi_index(tuple(cells.T), grid.shape), return_inverse=True
+        )
         middles = (np.bincount(block, axis) / np.bincount(block) for axis in points.T)
         return flat[shapely.contains_xy(area, *middles)]
 
 
-def drawn_samples(outlines: list[Outline], codes: list[int], grid: Grid, logged: Samples) -> Samples:
+def drawn_samples(
+    outlines: list[Outline], codes: list[int], grid: Grid, logged: Samples
+) -> Samples:
     """Inside an outline, its class; where two overlap, the smaller one's.
 
     An outline is a contact, so the blocks just outside it take the nearest other class logged.
@@ -53,13 +61,19 @@ def drawn_samples(outlines: list[Outline], codes: list[int], grid: Grid, logged:
         return grid.centres(np.column_stack(np.unravel_index(flat, grid.shape)))
 
     inner, outer = [], []
-    for outline, code in sorted(zip(outlines, codes, strict=True), key=lambda pair: pair[0].polygon.area):
+    for outline, code in sorted(
+        zip(outlines, codes, strict=True), key=lambda pair: pair[0].polygon.area
+    ):
         inside = outline.blocks(grid)
         inner.append(np.c_[inside, np.full(len(inside), code)])
         if len(inside) and len(others := logged[logged.values != code]):
             rim = np.setdiff1d(outline.blocks(grid, 1.5 * grid.spacing.max()), inside)
-            outer.append(np.c_[rim, others.values[KDTree(others.xyz).query(centres(rim))[1]].astype(int)])
+            outer.append(
+                np.c_[rim, others.values[KDTree(others.xyz).query(centres(rim))[1]].astype(int)]
+            )
     pairs = np.concatenate(inner + outer)
     flat, first = np.unique(pairs[:, 0], return_index=True)
     columns = flat % (grid.shape[1] * grid.shape[2])  # each counts as a hole in the search
-    return Samples(centres(flat), pairs[first, 1].astype(float), np.char.add("outline ", columns.astype(str)))
+    return Samples(
+        centres(flat), pairs[first, 1].astype(float), np.char.add("outline ", columns.astype(str))
+    )

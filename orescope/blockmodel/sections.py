@@ -14,7 +14,10 @@ class Section:
         self.line = shapely.force_2d(shapely.remove_repeated_points(line))
         self.corners = shapely.get_coordinates(self.line)
         if not (self.line.length > 0 and len(self.corners) <= MAX_VERTICES):
-            raise InputError(f"A section's line needs 2 to {MAX_VERTICES:,} different points. Draw it again, or simplify it.")
+            raise InputError(
+                f"A section's line needs 2 to {MAX_VERTICES:,} different points. Draw it again, or "
+                "simplify it."
+            )
         self.chainage = np.r_[0, np.linalg.norm(np.diff(self.corners, axis=0), axis=1).cumsum()]
 
     @property
@@ -39,12 +42,16 @@ class Section:
             distance = np.hypot(ahead - within, left)
             rows = distance < nearest
             chainage = self.chainage[leg] + within
-            is_past = (np.abs(ahead - within) > 1e-6) & ((chainage <= 0) | (chainage >= self.length - 1e-9))
+            is_past = (np.abs(ahead - within) > 1e-6) & (
+                (chainage <= 0) | (chainage >= self.length - 1e-9)
+            )
             along[rows], nearest[rows] = chainage[rows], distance[rows]
             offset[rows] = np.where(is_past, np.nan, np.copysign(distance, left))[rows]
         return np.column_stack([along, xyz[:, 2]]), offset
 
-    def features(self, geometry: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def features(
+        self, geometry: np.ndarray, width: float
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The parts of 3D points or lines within a corridor: their rows, shapes and offsets."""
         near = np.flatnonzero(shapely.dwithin(self.line, geometry, width / 2))
         xyz, row = shapely.get_coordinates(geometry[near], include_z=True, return_index=True)
@@ -55,15 +62,34 @@ class Section:
 
         # Lines are cut into short steps, and runs of steps inside the corridor are kept.
         step = width / 50
-        counts = np.where(np.diff(row, append=-1) == 0, np.ceil(np.linalg.norm(np.diff(xyz[:, :2], axis=0, append=0), axis=1) / step), 1).astype(int).clip(1)
+        counts = (
+            np.where(
+                np.diff(row, append=-1) == 0,
+                np.ceil(np.linalg.norm(np.diff(xyz[:, :2], axis=0, append=0), axis=1) / step),
+                1,
+            )
+            .astype(int)
+            .clip(1)
+        )
         vertex, place = ragged_range(counts)
-        xyz = xyz[vertex] + np.diff(xyz, axis=0, append=0)[vertex] * (place / counts[vertex])[:, None]
+        xyz = (
+            xyz[vertex] + np.diff(xyz, axis=0, append=0)[vertex] * (place / counts[vertex])[:, None]
+        )
         (points, offset), row = self.project(xyz), row[vertex]
         inside = np.abs(offset) <= width / 2 + 1e-9
-        joined = inside[:-1] & inside[1:] & (np.diff(row) == 0) & (np.abs(np.diff(points[:, 0])) <= 2 * step)
+        joined = (
+            inside[:-1]
+            & inside[1:]
+            & (np.diff(row) == 0)
+            & (np.abs(np.diff(points[:, 0])) <= 2 * step)
+        )
         before, after = np.r_[False, joined], np.r_[joined, False]
         kept, starts = before | after, after & ~before
         if not kept.any():
             return near[:0], geometry[:0], offset[:0]
         part = starts.cumsum()[kept] - 1
-        return near[row[starts]], shapely.linestrings(points[kept], indices=part), np.bincount(part, offset[kept]) / np.bincount(part)
+        return (
+            near[row[starts]],
+            shapely.linestrings(points[kept], indices=part),
+            np.bincount(part, offset[kept]) / np.bincount(part),
+        )

@@ -19,10 +19,14 @@ class Solid:
     @classmethod
     def of(cls, name: str, triangles: np.ndarray) -> "Solid":
         """Join triangles, given as (count, 3, 3), at their corners. Repeated ones count once."""
-        vertices, corner = np.unique(triangles.reshape(-1, 3).round(4) + 0.0, axis=0, return_inverse=True)
+        vertices, corner = np.unique(
+            triangles.reshape(-1, 3).round(4) + 0.0, axis=0, return_inverse=True
+        )
         faces = corner.reshape(-1, 3)
         faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
-        turned = np.take_along_axis(faces, (faces.argmin(axis=1)[:, None] + np.arange(3)) % 3, axis=1)
+        turned = np.take_along_axis(
+            faces, (faces.argmin(axis=1)[:, None] + np.arange(3)) % 3, axis=1
+        )
         return cls(name, vertices, np.unique(turned, axis=0))
 
     @cached_property
@@ -30,7 +34,9 @@ class Solid:
         """One end of each edge, how many faces share it, and how many more go up it than down."""
         start, end = self.faces.ravel(), np.roll(self.faces, 1, axis=1).ravel()
         keys = np.minimum(start, end) * len(self.vertices) + np.maximum(start, end)
-        _, first, edge, uses = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+        _, first, edge, uses = np.unique(
+            keys, return_index=True, return_inverse=True, return_counts=True
+        )
         return start[first], uses, np.bincount(edge, np.sign(end - start))
 
     def check_closed(self) -> None:
@@ -38,7 +44,8 @@ class Solid:
         if (loose := ends[uses % 2 == 1]).size:
             place = ", ".join(f"{value:.10g}" for value in self.vertices[loose[0]])
             raise InputError(
-                f"The wireframe '{self.name}' is not closed: {len(loose):,} edge(s) are open, one at ({place}). It has no inside, so close it in the program that made it."
+                f"The wireframe '{self.name}' is not closed: {len(loose):,} edge(s) are open, one "
+                f"at ({place}). It has no inside, so close it in the program that made it."
             )
 
     @property
@@ -63,7 +70,11 @@ class Crossings:
     def inside(self, window: Window) -> np.ndarray:
         levels, rows, _ = window
         here = (self.row >= rows.start) & (self.row < rows.stop) & (self.level < levels.stop)
-        cells = np.maximum(self.level[here] - levels.start, 0), self.row[here] - rows.start, self.column[here]
+        cells = (
+            np.maximum(self.level[here] - levels.start, 0),
+            self.row[here] - rows.start,
+            self.column[here],
+        )
         entered = np.zeros(shape_of(window), np.int16)
         np.add.at(entered, cells, self.side[here])
         winding = entered.cumsum(axis=0, dtype=np.int16)
@@ -81,7 +92,9 @@ def _side(points: np.ndarray, a: int, b: int, row: int, column: int) -> tuple[fl
     flip = 1 if a < b else -1
     a, b = min(a, b), max(a, b)
     down, across = points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
-    area = (points[a, 1] - row) * (points[b, 2] - column) - (points[a, 2] - column) * (points[b, 1] - row)
+    area = (points[a, 1] - row) * (points[b, 2] - column) - (points[a, 2] - column) * (
+        points[b, 1] - row
+    )
     return flip * area, flip * int(np.sign(area if area else down if down else -across))
 
 
@@ -90,13 +103,20 @@ def _cross(points: np.ndarray, faces: np.ndarray, rows: int, columns: int) -> np
     """Rows of (first level below the face, row, column, side). Centres are at whole numbers."""
     found = [(0, 0, 0, 0)]
     for a, b, c in faces:
-        ys, xs = (points[a, 1], points[b, 1], points[c, 1]), (points[a, 2], points[b, 2], points[c, 2])
+        ys, xs = (
+            (points[a, 1], points[b, 1], points[c, 1]),
+            (points[a, 2], points[b, 2], points[c, 2]),
+        )
         for row in range(max(int(np.ceil(min(ys))), 0), min(int(np.floor(max(ys))) + 1, rows)):
-            for column in range(max(int(np.ceil(min(xs))), 0), min(int(np.floor(max(xs))) + 1, columns)):
+            for column in range(
+                max(int(np.ceil(min(xs))), 0), min(int(np.floor(max(xs))) + 1, columns)
+            ):
                 u, side = _side(points, b, c, row, column)
                 v, second = _side(points, c, a, row, column)
                 w, third = _side(points, a, b, row, column)
                 if side != 0 and side == second == third:
-                    level = points[a, 0] + (v * (points[b, 0] - points[a, 0]) + w * (points[c, 0] - points[a, 0])) / ((u + v + w) or 1.0)
+                    level = points[a, 0] + (
+                        v * (points[b, 0] - points[a, 0]) + w * (points[c, 0] - points[a, 0])
+                    ) / ((u + v + w) or 1.0)
                     found.append((int(np.ceil(level)), row, column, side))
     return np.array(found)

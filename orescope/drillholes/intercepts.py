@@ -5,7 +5,9 @@ import numpy as np
 from .composite import DIGITS, Overlay, Spans
 
 
-def pick(intervals: Spans, grades: np.ndarray, cutoff: float, min_length: float, max_waste: float) -> Spans:
+def pick(
+    intervals: Spans, grades: np.ndarray, cutoff: float, min_length: float, max_waste: float
+) -> Spans:
     """Each starts and ends in ore, and averages the cut-off even if unsampled core is barren.
 
     `max_waste` limits each stretch of waste or unsampled core.
@@ -13,13 +15,23 @@ def pick(intervals: Spans, grades: np.ndarray, cutoff: float, min_length: float,
     ends = np.unique(np.concatenate(intervals.keys))
     pieces = Spans.between(ends[:-1], ends[1:])
     grade = Overlay(intervals, pieces).mean(grades)[0]
-    surplus = np.r_[0, np.cumsum((np.nan_to_num(grade) - cutoff) * np.minimum(pieces.length, max_waste + intervals.length.max()))]
+    surplus = np.r_[
+        0,
+        np.cumsum(
+            (np.nan_to_num(grade) - cutoff)
+            * np.minimum(pieces.length, max_waste + intervals.length.max())
+        ),
+    ]
     edges = np.flatnonzero(np.diff(np.r_[False, grade >= cutoff, False])).reshape(-1, 2)
 
     joined: list[tuple[int, int]] = []
     for first, last in edges.tolist():
         # A rich run can carry waste that the run before it could not, so look back again.
-        while joined and ends[first] - ends[joined[-1][1]] <= round(max_waste * 10**DIGITS) and surplus[last] >= surplus[joined[-1][0]] - 1e-7:
+        while (
+            joined
+            and ends[first] - ends[joined[-1][1]] <= round(max_waste * 10**DIGITS)
+            and surplus[last] >= surplus[joined[-1][0]] - 1e-7
+        ):
             first = joined.pop()[0]
         joined.append((first, last))
     found = Spans.between(*ends[np.array(joined, int).reshape(-1, 2)].T)

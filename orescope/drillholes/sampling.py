@@ -15,19 +15,30 @@ LEAST_GAP = 0.002  # shorter ones are rounding
 
 
 def grade_fields(values: pd.DataFrame) -> list[str]:
-    return [name for name in values.select_dtypes("number") if headers.is_grade(name) and values[name].notna().any()]
+    return [
+        name
+        for name in values.select_dtypes("number")
+        if headers.is_grade(name) and values[name].notna().any()
+    ]
 
 
 def by_field(written: str, values: pd.DataFrame, what: str) -> dict[str, float]:
     """From `Cu = 5; Au = p99`, or one figure for every grade. `p99` is that percentile."""
-    fields = {name.casefold(): name for name in values.select_dtypes("number").dropna(axis=1, how="all")}
+    fields = {
+        name.casefold(): name for name in values.select_dtypes("number").dropna(axis=1, how="all")
+    }
     settings = {}
     for part in filter(str.strip, re.split(r"[;；\n]|,(?!\d)", written)):
         name, _, figure = (each.strip() for each in part.rpartition("="))
         match = re.fullmatch(r"([pP]?)(\d+\.?\d*|\.\d+|0,\d+|\d+,\d\d?)", figure)
-        if not match or (name and name.casefold() not in fields) or (match[1] and float(match[2].replace(",", ".")) > 100):
+        if (
+            not match
+            or (name and name.casefold() not in fields)
+            or (match[1] and float(match[2].replace(",", ".")) > 100)
+        ):
             raise InputError(
-                f"The {what} '{part.strip()}' cannot be read. Write it as Cu = 0.5; Au = p99, for any of {some(fields.values(), 20)}."
+                f"The {what} '{part.strip()}' cannot be read. Write it as Cu = 0.5; Au = p99, for "
+                f"any of {some(fields.values(), 20)}."
             )
         number = float(match[2].replace(",", "."))
         for field in [fields[name.casefold()]] if name else grade_fields(values):
@@ -45,10 +56,17 @@ def unsampled(intervals: Spans, ends: np.ndarray) -> Spans:
     return gaps[gaps.length >= LEAST_GAP]
 
 
-def with_background(intervals: Spans, values: pd.DataFrame, ends: np.ndarray, background: dict[str, float]) -> tuple[Spans, pd.DataFrame]:
+def with_background(
+    intervals: Spans, values: pd.DataFrame, ends: np.ndarray, background: dict[str, float]
+) -> tuple[Spans, pd.DataFrame]:
     """Add the unsampled core, and fill blanks in the holes where a field was assayed at all."""
     gaps = unsampled(intervals, ends)
-    spans = Spans(*(np.r_[old, new] for old, new in zip(vars(intervals).values(), vars(gaps).values(), strict=True)))
+    spans = Spans(
+        *(
+            np.r_[old, new]
+            for old, new in zip(vars(intervals).values(), vars(gaps).values(), strict=True)
+        )
+    )
     values, filled = values.reindex(range(len(spans))), np.zeros(len(spans), bool)
     top, bottom = spans.keys
     for name, grade in background.items():
@@ -60,11 +78,19 @@ def with_background(intervals: Spans, values: pd.DataFrame, ends: np.ndarray, ba
         values.loc[rows, name] = grade
         filled |= rows
     order = np.lexsort((bottom, top))
-    values = values.assign(**{headers.distinct_names(["background"], tuple(values))[0]: np.where(filled, np.array("yes", object), np.array("no", object))})
+    values = values.assign(
+        **{
+            headers.distinct_names(["background"], tuple(values))[0]: np.where(
+                filled, np.array("yes", object), np.array("no", object)
+            )
+        }
+    )
     return spans[order], values.iloc[order].reset_index(drop=True)
 
 
-def selective_sampling(intervals: Spans, values: pd.DataFrame, ends: np.ndarray) -> list[dict[str, Any]]:
+def selective_sampling(
+    intervals: Spans, values: pd.DataFrame, ends: np.ndarray
+) -> list[dict[str, Any]]:
     """For each grade, in the holes where it was assayed: its mean if the rest were barren."""
     holes = Spans(np.arange(len(ends)), 0 * ends, ends)
     overlay, rows = Overlay(intervals, holes), []
@@ -93,5 +119,7 @@ def top_cut(name: str, grades: np.ndarray, lengths: np.ndarray, cap: float) -> d
         "Field": name,
         "Top cut": cap,
         "Samples cut": int((grades > cap).sum()),
-        "Metal removed, %": 100 * (np.maximum(grades - cap, 0) @ lengths) / metal if metal > 0 else 0.0,
+        "Metal removed, %": 100 * (np.maximum(grades - cap, 0) @ lengths) / metal
+        if metal > 0
+        else 0.0,
     }

@@ -91,7 +91,9 @@ class Expression:
 
     @property
     def is_condition(self) -> bool:
-        return isinstance(self.tree, ast.Compare | ast.BoolOp) or isinstance(getattr(self.tree, "op", None), ast.Not)
+        return isinstance(self.tree, ast.Compare | ast.BoolOp) or isinstance(
+            getattr(self.tree, "op", None), ast.Not
+        )
 
     def _refusal(self, cause: str) -> InputError:
         return InputError(

@@ -1,6 +1,6 @@
 """How a raster was made from samples, kept in its file so that validation can repeat it blind."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from typing import Any
 
@@ -19,11 +19,16 @@ NO_CLASS = 255
 MOST_KEPT_VALUES = 5_000_000  # of a raster of measurements inside another's record
 
 
+def class_pairs(layer: Layer) -> list[list[Any]]:
+    return [list(pair) for pair in (layer.classes or {}).items()]
+
+
 @dataclass(frozen=True)
 class Given(Recipe):
     """An ingredient from elsewhere, such as a wireframe's classes. It can only be kept as it is."""
 
     values: np.ndarray
+    names: list[list[Any]]  # (code, name) of each class
     is_altered: bool = False
 
     @classmethod
@@ -32,7 +37,7 @@ class Given(Recipe):
         for window in layer.grid.windows():
             part = layer.read(window)
             values[window] = np.nan_to_num(part, nan=NO_CLASS) if layer.classes else part
-        return cls(values, layer.altered)
+        return cls(values, class_pairs(layer), layer.altered)
 
     def __getitem__(self, where: Any) -> np.ndarray:
         values = self.values[where]
@@ -59,11 +64,7 @@ class Kriged(Recipe):
     located: np.ndarray | None = None  # the samples that took their domain from their block
 
     def estimate(self, grid: Grid, cells: np.ndarray, blindfold: Blindfold) -> np.ndarray:
-        groups = blindfold.grouping(self.samples)
-        seen = ~np.isin(groups, blindfold.held_out)
-        if not seen.any():
-            return np.full((len(cells), 3), np.nan)
-        samples, codes = self.samples, np.zeros(len(cells))
+        samples, codes = self.samples, None
         if domains := self.domain_recipe or self.domains:
             assert self.located is not None
             assert samples.domains is not None
@@ -72,6 +73,22 @@ class Kriged(Recipe):
             made = domains.estimate(grid, np.r_[cells, homes], both)[:, 0]
             codes, labels[self.located] = np.split(made, [len(cells)])
             samples = replace(samples, domains=labels)
+        return self.within(samples, cells, grid, blindfold, codes)
+
+    def within(
+        self,
+        samples: Samples,
+        cells: np.ndarray,
+        grid: Grid,
+        blindfold: Blindfold,
+        codes: np.ndarray | None,
+    ) -> np.ndarray:
+        """As `estimate`, once the domains of samples and cells are settled."""
+        groups = blindfold.grouping(samples)
+        seen = ~np.isin(groups, blindfold.held_out)
+        if not seen.any():
+            return np.full((len(cells), 3), np.nan)
+        codes = np.zeros(len(cells)) if codes is None else codes
         kriging, knee = self.fitted(grid, samples[seen], groups[seen])
         kriged = kriging.predict(grid.centres(cells), codes, blindfold.own)
         return self.columns(kriged, knee, kriging.sills(codes))

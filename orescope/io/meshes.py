@@ -31,8 +31,14 @@ def read_meshes(path: Path) -> dict[str, np.ndarray]:
 def _read_with_trimesh(path: Path) -> dict[str, np.ndarray]:
     import trimesh
 
-    scene = trimesh.load_scene(path, split_objects=True, group_material=False, skip_materials=True, process=False)
-    return {name: np.array(mesh.triangles) for name, mesh in scene.geometry.items() if len(getattr(mesh, "faces", ()))}
+    scene = trimesh.load_scene(
+        path, split_objects=True, group_material=False, skip_materials=True, process=False
+    )
+    return {
+        name: np.array(mesh.triangles)
+        for name, mesh in scene.geometry.items()
+        if len(getattr(mesh, "faces", ()))
+    }
 
 
 def _read_dxf(path: Path) -> dict[str, np.ndarray]:
@@ -42,7 +48,9 @@ def _read_dxf(path: Path) -> dict[str, np.ndarray]:
     for entity in readfile(path).modelspace():
         for corners in _dxf_faces(entity):
             # A fan also suits a concave face, as its overlaps cancel.
-            layers[entity.dxf.layer] += [(corners[0], *corners[i : i + 2]) for i in range(1, len(corners) - 1)]
+            layers[entity.dxf.layer] += [
+                (corners[0], *corners[i : i + 2]) for i in range(1, len(corners) - 1)
+            ]
     return {name: np.array(triangles, float) for name, triangles in layers.items()}
 
 
@@ -55,8 +63,12 @@ def _dxf_faces(entity: Any) -> Iterator[list[tuple[float, ...]]]:
             yield from _dxf_faces(part)
     elif kind == "3DFACE":
         yield [corner.xyz for corner in entity.wcs_vertices()]
-    elif kind == "MESH" or (kind == "POLYLINE" and (entity.is_poly_face_mesh or entity.is_polygon_mesh)):
-        mesh: Any = MeshBuilder.from_mesh(entity) if kind == "MESH" else MeshBuilder.from_polyface(entity)
+    elif kind == "MESH" or (
+        kind == "POLYLINE" and (entity.is_poly_face_mesh or entity.is_polygon_mesh)
+    ):
+        mesh: Any = (
+            MeshBuilder.from_mesh(entity) if kind == "MESH" else MeshBuilder.from_polyface(entity)
+        )
         yield from ([corner.xyz for corner in face] for face in mesh.faces_as_vertices())
 
 

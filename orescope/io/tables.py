@@ -18,7 +18,7 @@ import shapely
 from pyproj import CRS
 
 from ..feedback import InputError, log
-from ..headers import distinct_names
+from ..headers import SPELLINGS, distinct_names, is_label, key
 from ..table import Table
 
 TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat"}
@@ -86,7 +86,7 @@ def _read_text(path: Path, name: str) -> Table:
                 sep=separator,
                 names=range(max(map(len, top[header:])) + 1),
                 index_col=False,
-                dtype=object,  # as written: 007 is not 7
+                dtype=dict.fromkeys(_textual(top[header:]), object),
                 keep_default_na=False,
                 na_values=[""],
                 skipinitialspace=True,
@@ -99,7 +99,7 @@ def _read_text(path: Path, name: str) -> Table:
             f"'{name}' is not a regular table ({cause}). Look there for a stray '{separator}' or "
             "an unclosed quotation mark."
         ) from error
-    for column, cells in body.items():
+    for column, cells in body.select_dtypes(exclude="float").items():
         body[column] = pd.Categorical.from_codes(*pd.factorize(cells.to_numpy()))
     body.index += header + 2
     overflow = body.iloc[:, len(top[header]) :].notna().any(axis=1)
@@ -109,6 +109,23 @@ def _read_text(path: Path, name: str) -> Table:
             f"any cell that holds a '{separator}', or name the extra column."
         )
     return Table(name, _named(body, top[header]), separator=separator)
+
+
+def _textual(top: list[list[str]]) -> list[int]:
+    """The columns to keep as written, so that 007 is not 7. Plain decimals read faster as numbers."""
+    header, *rows = top
+    plain = {
+        index
+        for index, name in enumerate(header)
+        if not is_label(name)
+        and key(name) not in (*SPELLINGS["hole"].split(), "name")
+        and any(
+            re.fullmatch(r"-?(0\.\d+|\d+\.(\d\d?|\d{4,})|\d{4,}\.\d+)", cell)
+            for row in rows
+            for cell in row[index : index + 1]
+        )
+    }
+    return [index for index in range(max(map(len, top)) + 1) if index not in plain]
 
 
 def _regularity(lines: list[str], separator: str) -> tuple[int, int]:

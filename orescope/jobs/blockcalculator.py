@@ -5,7 +5,7 @@ import numpy as np
 
 from ..evidence.expressions import Expression
 from ..evidence.layers import Layer
-from ..evidence.recipes import MOST_KEPT_VALUES, Calculated, Given, to_record
+from ..evidence.recipes import MOST_KEPT_VALUES, Calculated, Given, class_pairs, to_record
 from ..feedback import InputError, log, steps
 from ..grid import Grid, Window, cells_of, shape_of
 from ..io.rasters import RasterInput, RasterWriter
@@ -13,7 +13,13 @@ from .evidence import read_layers
 from .results import Result, raster
 
 
-def run(input: list[RasterInput], expression: str, output: Path, name: str = "calculated", names: str | None = None) -> Result:
+def run(
+    input: list[RasterInput],
+    expression: str,
+    output: Path,
+    name: str = "calculated",
+    names: str | None = None,
+) -> Result:
     given = {layer.name: layer for layer in read_layers(input, names)}
     formula = Expression(expression, {key: layer.classes or {} for key, layer in given.items()})
     layers, grid = [given[key] for key in formula.layers], next(iter(given.values())).grid
@@ -37,10 +43,17 @@ def run(input: list[RasterInput], expression: str, output: Path, name: str = "ca
         elif any(layer.recipe or layer.altered for layer in layers):
             writer.tags["ESTIMATED"] = "from samples"
     if not writer.count:
-        raise InputError(f"The expression {expression} gives no block a value. Check it, and that the layers overlap.")
+        raise InputError(
+            f"The expression {expression} gives no block a value. Check it, and that the layers "
+            "overlap."
+        )
     log.info("%s of %s blocks have a value.", f"{writer.count:,}", f"{grid.size:,}")
     if lost:
-        log.warning("%s blocks are nodata by the expression itself: a null, a division by zero or the like.", f"{lost:,}")
+        log.warning(
+            "%s blocks are nodata by the expression itself: a null, a division by zero or the "
+            "like.",
+            f"{lost:,}",
+        )
     return Result([raster(writer)])
 
 
@@ -52,6 +65,6 @@ def _recipe(expression: str, layers: list[Layer], gaps: np.ndarray) -> Calculate
     return Calculated(
         expression,
         {layer.name: layer.recipe or Given.of(layer) for layer in layers},
-        {layer.name: [list(pair) for pair in (layer.classes or {}).items()] for layer in layers},
+        {layer.name: class_pairs(layer) for layer in layers},
         gaps if gaps.any() else None,
     )

@@ -36,11 +36,15 @@ def run(
     grades = values.select_dtypes("number")
     sampled = (grades if grades.notna().any(axis=None) else values).notna().any(axis=1).to_numpy()
     if not sampled.any():
-        raise InputError(f"The chosen fields of '{core.table.name}' hold no values. Choose its grades or rock types.")
+        raise InputError(
+            f"The chosen fields of '{core.table.name}' hold no values. Choose its grades or rock "
+            "types."
+        )
     runs = sampled_runs(core.spans[sampled], bridge=length)
     if (count := runs.length.sum() / length) > MAX_COMPOSITES:
         raise InputError(
-            f"A length of {length:g} makes {count:,.0f} composites, over the limit of {MAX_COMPOSITES:,}. Use a longer one."
+            f"A length of {length:g} makes {count:,.0f} composites, over the limit of "
+            f"{MAX_COMPOSITES:,}. Use a longer one."
         )
     logged, logs = _logs(core, geology, domain_field)
     if not logs.empty:
@@ -48,20 +52,37 @@ def run(
     spans = cut(runs, length, merge_ends=short_ends == "merge")
 
     caps = by_field(top_cuts or "", values, "top cut")
-    cuts = [top_cut(name, values[name].to_numpy(), core.spans.length, cap) for name, cap in caps.items()]
+    cuts = [
+        top_cut(name, values[name].to_numpy(), core.spans.length, cap) for name, cap in caps.items()
+    ]
     for each in cuts:
-        log.info("%s: a top cut of %.4g lowers %d samples, and removes %.1f%% of the metal.", *each.values())
+        log.info(
+            "%s: a top cut of %.4g lowers %d samples, and removes %.1f%% of the metal.",
+            *each.values(),
+        )
     capped = values.assign(**{name: values[name].clip(upper=cap) for name, cap in caps.items()})
     composites, coverages = _average(capped, Overlay(core.spans, spans), spans.length, min_coverage)
     if not logs.empty:
         overlay = Overlay(logged, spans)
         carried = {name: overlay.majority(column.to_numpy()) for name, column in logs.items()}
-        composites = composites.assign(**{name: carried[name] for name in carried if name == logs.columns[0] or name not in composites})
+        composites = composites.assign(
+            **{
+                name: carried[name]
+                for name in carried
+                if name == logs.columns[0] or name not in composites
+            }
+        )
 
     keys = {"hole": core.names[spans.hole], "from_depth": spans.top, "to_depth": spans.bottom}
     frame = composites.set_axis(distinct_names(list(composites), (*keys, *coverages)), axis=1)
     points = shapely.points(core.at(spans.hole, (spans.top + spans.bottom) / 2))
-    write_layer(output, pd.DataFrame(keys).join(frame).assign(**coverages), points, "Point Z", core.table.crs)
+    write_layer(
+        output,
+        pd.DataFrame(keys).join(frame).assign(**coverages),
+        points,
+        "Point Z",
+        core.table.crs,
+    )
 
     verdict = f"{sampled.sum():,} sampled intervals give {len(spans):,} composites, up to {spans.length.max():g} long."
     if not sampled.all():
@@ -79,7 +100,10 @@ def run(
         if before := grade_statistics(values, core.spans.length):
             page.section("Before", "Intervals, with any overlaps counted twice.")
             page.table(before)
-            page.section("After", "But for top cuts, compositing should keep the mean and lower the variation.")
+            page.section(
+                "After",
+                "But for top cuts, compositing should keep the mean and lower the variation.",
+            )
             page.table(grade_statistics(composites, spans.length))
             _top_cut_sections(page, values, core.spans.length, cuts)
         page.save(report)
@@ -89,23 +113,35 @@ def run(
 def _logs(core: Core, geology: TableInput | None, field: str | None) -> tuple[Spans, pd.DataFrame]:
     """Logged lengths of the core's holes, and their text: first that whose changes are contacts."""
     if not geology:
-        return core.spans, pd.DataFrame({core.table.column(field): core.labels(core.table.column(field))} if field else {})
+        return core.spans, pd.DataFrame(
+            {core.table.column(field): core.labels(core.table.column(field))} if field else {}
+        )
     logged = read_core(geology)
     logs = logged.values().select_dtypes(exclude="number")
     if not field and logs.empty:
-        raise InputError(f"'{logged.table.name}' has no column of names. Choose the field that holds its domains.")
+        raise InputError(
+            f"'{logged.table.name}' has no column of names. Choose the field that holds its "
+            "domains."
+        )
     field = logged.table.column(field or logs.columns[0])
-    logs = pd.DataFrame({field: logged.labels(field)}).join(logs.drop(columns=field, errors="ignore"))
+    logs = pd.DataFrame({field: logged.labels(field)}).join(
+        logs.drop(columns=field, errors="ignore")
+    )
     hole = pd.Index(core.names).get_indexer(logged.names)[logged.spans.hole]
     if (hole < 0).all():
-        raise InputError(f"No hole of '{logged.table.name}' is in '{core.table.name}'. Desurvey both with the same collars.")
+        raise InputError(
+            f"No hole of '{logged.table.name}' is in '{core.table.name}'. Desurvey both with the "
+            "same collars."
+        )
     log.info("Composites break where '%s' changes.", field)
     if unlogged := sorted(set(core.names) - set(logged.names)):
         log.warning("'%s' has no log of %s.", logged.table.name, some(unlogged))
     return replace(logged.spans, hole=hole)[hole >= 0], logs[hole >= 0]
 
 
-def _average(values: pd.DataFrame, overlay: Overlay, lengths: np.ndarray, least: float) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
+def _average(
+    values: pd.DataFrame, overlay: Overlay, lengths: np.ndarray, least: float
+) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
     composites, coverages = {}, {}
     for name, column in values.items():
         if not pd.api.types.is_numeric_dtype(column):
@@ -120,7 +156,9 @@ def _average(values: pd.DataFrame, overlay: Overlay, lengths: np.ndarray, least:
     return pd.DataFrame(composites), coverages
 
 
-def _top_cut_sections(page: Report, values: pd.DataFrame, lengths: np.ndarray, cuts: list[dict[str, Any]]) -> None:
+def _top_cut_sections(
+    page: Report, values: pd.DataFrame, lengths: np.ndarray, cuts: list[dict[str, Any]]
+) -> None:
     if cuts:
         page.section("Top cuts applied", "Samples are cut before compositing.")
         page.table(cuts)
@@ -130,5 +168,8 @@ def _top_cut_sections(page: Report, values: pd.DataFrame, lengths: np.ndarray, c
         for share, cap in zip(TRIAL_CUTS, np.nanpercentile(values[name], TRIAL_CUTS), strict=True)
     ]
     if trials:
-        page.section("Top cuts to consider", "Where a few samples hold much of the metal, kriging spreads it too far.")
+        page.section(
+            "Top cuts to consider",
+            "Where a few samples hold much of the metal, kriging spreads it too far.",
+        )
         page.table(trials)

@@ -10,9 +10,9 @@ from .. import headers
 from ..drillholes.assays import MISSING_CODES, AssayRules
 from ..drillholes.collars import Collars, read_collars
 from ..drillholes.composite import Spans
-from ..drillholes.sampling import by_field, with_background
 from ..drillholes.intervals import read_intervals
 from ..drillholes.problems import Problems
+from ..drillholes.sampling import by_field, with_background
 from ..drillholes.surveys import Angles, hole_ends, read_stations
 from ..drillholes.trajectory import Trajectories
 from ..drillholes.units import METRES, Units
@@ -104,9 +104,14 @@ def run(
     ends = hole_ends(holes, stations, logged)
     spans, assayed = Spans(hole, top, bottom), values
     if background:
-        filled, values = with_background(spans, values, ends, by_field(background, values, "background"))
+        filled, values = with_background(
+            spans, values, ends, by_field(background, values, "background")
+        )
         hole, top, bottom = filled.hole, filled.top, filled.bottom
-        log.info("Unsampled core counts as background in %d intervals.", (values.iloc[:, -1] == "yes").sum())
+        log.info(
+            "Unsampled core counts as background in %d intervals.",
+            (values.iloc[:, -1] == "yes").sum(),
+        )
     with stage(0.5, 1):
         keys = {"hole": holes.names[hole], "from_depth": top, "to_depth": bottom}
         values.columns = distinct_names(

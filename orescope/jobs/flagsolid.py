@@ -1,5 +1,4 @@
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -42,12 +41,18 @@ def run(
     elif not grid.is_3d:
         raise InputError("The template is a map. Give a block raster, or none.")
     elif crs and not same_crs(grid.crs or CRS(crs), CRS(crs)):
-        raise InputError(f"The wireframes are in {CRS(crs).name}, but the template has {grid.describe()}. Use one CRS for both.")
+        raise InputError(
+            f"The wireframes are in {CRS(crs).name}, but the template has {grid.describe()}. Use "
+            "one CRS for both."
+        )
     metres_per_unit(grid.crs, "The grid")
 
     # A smaller solid wins where it overlaps a larger one, as a high-grade core does.
     crossings = [Crossings(solid, grid) for solid in solids]
-    sizes = [abs(each.level @ each.side) if solid.is_oriented else len(each.level) for solid, each in zip(solids, crossings, strict=True)]
+    sizes = [
+        abs(each.level @ each.side) if solid.is_oriented else len(each.level)
+        for solid, each in zip(solids, crossings, strict=True)
+    ]
     classes = dict(enumerate([OUTSIDE, *(solid.name for solid in solids)]))
     within, flagged = np.zeros((2, len(classes)), int)
     with stage(0.5, 1), RasterWriter(output, grid, name, classes) as writer:
@@ -60,7 +65,10 @@ def run(
             flagged += np.bincount(codes.ravel(), minlength=len(classes))
             writer.write(window, codes)
     if not within.any():
-        raise InputError(f"No block's centre lies in a solid. Check that the grid ({grid.describe()}) covers them, or use smaller blocks.")
+        raise InputError(
+            f"No block's centre lies in a solid. Check that the grid ({grid.describe()}) covers "
+            "them, or use smaller blocks."
+        )
     if missed := [classes[code] for code in range(1, len(classes)) if not flagged[code]]:
         log.warning("No block is flagged as %s.", some(missed))
 
@@ -69,11 +77,24 @@ def run(
         verdict += f" Solids overlap in {shared:,}, where the smaller one counts."
     log.info(verdict)
     if report:
-        page = Report("Flag solids", verdict, {"Wireframes": [Path(path).name for path in input], "Grid": grid.describe()})
-        page.text("Volumes are in cubic map units. Where the two differ much, the grid cuts the solid or its blocks are too coarse.")
+        page = Report(
+            "Flag solids",
+            verdict,
+            {"Wireframes": [Path(path).name for path in input], "Grid": grid.describe()},
+        )
+        page.text(
+            "Volumes are in cubic map units. Where the two differ much, the grid cuts the solid or "
+            "its blocks are too coarse."
+        )
         page.table(
             [
-                {"Code": code, "Solid": solid.name, "Its volume": solid.volume, "Volume of blocks inside": within[code] * grid.spacing.prod(), "Blocks flagged": flagged[code]}
+                {
+                    "Code": code,
+                    "Solid": solid.name,
+                    "Its volume": solid.volume,
+                    "Volume of blocks inside": within[code] * grid.spacing.prod(),
+                    "Blocks flagged": flagged[code],
+                }
                 for code, solid in enumerate(solids, 1)
             ]
         )
@@ -84,9 +105,15 @@ def run(
 def _read_solids(paths: list[Path]) -> list[Solid]:
     found = [(path, *mesh) for path in map(Path, paths) for mesh in read_meshes(path).items()]
     if len(found) >= NO_CLASS:
-        raise InputError(f"There are {len(found):,} solids, over the limit of {NO_CLASS - 1}. Put those of one domain on one layer.")
+        raise InputError(
+            f"There are {len(found):,} solids, over the limit of {NO_CLASS - 1}. Put those of one "
+            "domain on one layer."
+        )
     counts = Counter([OUTSIDE, *(name.casefold() for _, name, _ in found)])
-    solids = [Solid.of(name if counts[name.casefold()] == 1 else f"{name} of {path.name}", triangles) for path, name, triangles in found]
+    solids = [
+        Solid.of(name if counts[name.casefold()] == 1 else f"{name} of {path.name}", triangles)
+        for path, name, triangles in found
+    ]
     for solid in solids:
         solid.check_closed()
     return solids

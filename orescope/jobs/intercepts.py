@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +29,9 @@ def run(
     core = read_core(input)
     field, grades = core.table.column(field), core.values().select_dtypes("number")
     if field not in grades or grades[field].isna().all():
-        raise InputError(f"Column '{field}' of '{core.table.name}' holds no grades. Choose another.")
+        raise InputError(
+            f"Column '{field}' of '{core.table.name}' holds no grades. Choose another."
+        )
     found = pick(core.spans, grades[field].to_numpy(), cutoff, min_length, max_waste)
 
     means = pd.DataFrame(columns=[field, *grades.columns.drop(field)], dtype=float)
@@ -38,29 +39,53 @@ def run(
     if len(found):
         overlay = Overlay(core.spans, found)
         coverage = overlay.mean(grades[field].to_numpy())[1] / found.length
-        waste = found.length - overlay.mean(grades[field].where(grades[field] >= cutoff).to_numpy())[1]
+        waste = (
+            found.length - overlay.mean(grades[field].where(grades[field] >= cutoff).to_numpy())[1]
+        )
         for name in means:  # a mean of little of the length would pass for that of all of it
             mean, sampled = overlay.mean(grades[name].to_numpy())
             means[name] = np.where(sampled >= coverage * found.length / 2, mean, np.nan)
-    keys = {"hole": core.names[found.hole], "from_depth": found.top, "to_depth": found.bottom, "length": found.length.round(4)}
-    more = {"grade_length": means[field] * coverage * found.length, "coverage": coverage.round(6), "waste_length": waste.round(4) + 0.0}
+    keys = {
+        "hole": core.names[found.hole],
+        "from_depth": found.top,
+        "to_depth": found.bottom,
+        "length": found.length.round(4),
+    }
+    more = {
+        "grade_length": means[field] * coverage * found.length,
+        "coverage": coverage.round(6),
+        "waste_length": waste.round(4) + 0.0,
+    }
     means.columns = distinct_names(list(means), (*keys, *more))
     table = pd.DataFrame(keys).join(means).assign(**more)
 
     pieces = np.ceil(found.length / VERTEX_SPACING).astype(int)
     line, vertex = ragged_range(pieces + 1)
     xyz = core.at(found.hole[line], found.top[line] + vertex * (found.length / pieces)[line])
-    write_layer(output, table, shapely.linestrings(xyz, indices=line) if len(found) else np.zeros(0, object), "LineString Z", core.table.crs)
-
-    verdict = (
-        f"{len(table):,} intercept(s) in {table['hole'].nunique():,} of {len(core.names):,} holes average {cutoff:g} {field} or more. Lengths are along the hole, not true widths."
+    write_layer(
+        output,
+        table,
+        shapely.linestrings(xyz, indices=line) if len(found) else np.zeros(0, object),
+        "LineString Z",
+        core.table.crs,
     )
+
+    verdict = f"{len(table):,} intercept(s) in {table['hole'].nunique():,} of {len(core.names):,} holes average {cutoff:g} {field} or more. Lengths are along the hole, not true widths."
     (log.info if len(table) else log.warning)(verdict)
     if report:
-        settings = {"Intervals": core.table.name, "Least length": min_length, "Longest stretch of waste": max_waste}
+        settings = {
+            "Intervals": core.table.name,
+            "Least length": min_length,
+            "Longest stretch of waste": max_waste,
+        }
         page = Report("Intercepts", verdict, settings)
-        page.text("By grade times length. Grades are averaged over the sampled length, whose share is the coverage.")
+        page.text(
+            "By grade times length. Grades are averaged over the sampled length, whose share is "
+            "the coverage."
+        )
         best = table.sort_values("grade_length", ascending=False)
-        page.table(best.assign(**{name: best[name].map("{:.2f}".format) for name in list(keys)[1:]}))
+        page.table(
+            best.assign(**{name: best[name].map("{:.2f}".format) for name in list(keys)[1:]})
+        )
         page.save(report)
     return Result([by_value(output, "Intercepts", means)], {"COUNT": len(table)})

@@ -56,7 +56,10 @@ def run(
     report: Path | None = None,
 ) -> Result:
     table = read_table(input)
-    field, layout = table.column(field), Layout(block_size, block_height, extent, z_min, z_max, rotation)
+    field, layout = (
+        table.column(field),
+        Layout(block_size, block_height, extent, z_min, z_max, rotation),
+    )
     grid = layout.template(Raster(template).grid) if template else None
     height = grid.block_height if grid and grid.is_3d else block_height or block_size or 10.0
     table = _as_points(table, field, cutoff is not None, height / 2)
@@ -73,12 +76,20 @@ def run(
     blocks = blocks_for(points, max(search.radii), layout, grid, topography)
 
     drawn = None
-    if found := [each for source in outlines or [] for each in read_outlines(source, field, blocks.grid)]:
+    if found := [
+        each for source in outlines or [] for each in read_outlines(source, field, blocks.grid)
+    ]:
         for label in sorted({each.label for each in found}):
             if label.casefold() not in map(str.casefold, names):
-                log.warning("The outlines' '%s' is not among the logged %s, so it is a new class.", label, some(names))
+                log.warning(
+                    "The outlines' '%s' is not among the logged %s, so it is a new class.",
+                    label,
+                    some(names),
+                )
                 names.append(label)
-        codes = [[each.casefold() for each in names].index(outline.label.casefold()) for outline in found]
+        codes = [
+            [each.casefold() for each in names].index(outline.label.casefold()) for outline in found
+        ]
         drawn = drawn_samples(found, codes, blocks.grid, logged)
         log.info("%d outline(s) fix %d blocks.", len(found), len(drawn))
         kriging = ClassKriging(logged, drawn, len(names), replace(plan, variogram=fitted))
@@ -91,32 +102,58 @@ def run(
         titles = [f"{name}_{each}" for each in names]
         wanted |= dict(enumerate(zip(raster_paths(probabilities, titles), titles, strict=True), 2))
     writers = {
-        column: RasterWriter(path, blocks.grid, title, None if column else dict(enumerate(names)), to_record(replace(recipe, column=column)))
+        column: RasterWriter(
+            path,
+            blocks.grid,
+            title,
+            None if column else dict(enumerate(names)),
+            to_record(replace(recipe, column=column)),
+        )
         for column, (path, title) in wanted.items()
     }
     with stage(0.15, 0.6):
         counts = _write(kriging, blocks, writers, len(names))
     if not counts.any():
-        raise InputError(f"No block is within {max(search.radii):g} of a sample. Check that the grid ({blocks.grid.describe()}) covers the holes.")
+        raise InputError(
+            f"No block is within {max(search.radii):g} of a sample. Check that the grid "
+            f"({blocks.grid.describe()}) covers the holes."
+        )
 
     with stage(0.6, 1):
         guesses = blind_classes(logged, len(names), plan, seed)
     accuracy = {method: float(np.mean(guess == logged.values)) for method, guess in guesses.items()}
     verdict = f"{len(names)} classes of {name} fill {counts.sum():,} blocks. "
     verdict += (
-        "Blind, on whole holes held out{}, the class is right for {:.0%} of the core; the nearest hole gives {:.0%}, and the commonest class {:.0%}.".format(" and without the outlines" if found else "", *accuracy.values())
+        "Blind, on whole holes held out{}, the class is right for {:.0%} of the core; the nearest hole gives {:.0%}, and the commonest class {:.0%}.".format(
+            " and without the outlines" if found else "", *accuracy.values()
+        )
         if accuracy
         else "There are too few holes to test them."
     )
     log.info(verdict)
     if report:
-        settings = {"Logs": table.name, "Field": field, "Cut-off": cutoff, "Grid": blocks.grid.describe(), "Ground": blocks.source, "Outlines": len(found), "Variogram": describe_variogram(fitted, points.is_3d), "Seed": str(seed)}
+        settings = {
+            "Logs": table.name,
+            "Field": field,
+            "Cut-off": cutoff,
+            "Grid": blocks.grid.describe(),
+            "Ground": blocks.source,
+            "Outlines": len(found),
+            "Variogram": describe_variogram(fitted, points.is_3d),
+            "Seed": str(seed),
+        }
         page = Report("Domains", verdict, settings)
         domain_sections(page, names, logged.values, guesses.get("kriging"), counts)
         page.save(report)
     return Result(
-        [raster(each, ramp="Cividis", stops=[0, 0.25, 0.5, 0.75, 1], load=column < 2) for column, each in writers.items()],
-        {"ACCURACY": accuracy.get("kriging"), "LAYERS": [path for column, (path, _) in wanted.items() if column > 1]},
+        [
+            raster(each, ramp="Cividis", stops=[0, 0.25, 0.5, 0.75, 1], load=column < 2)
+            for column, each in writers.items()
+        ],
+        {
+            "ACCURACY": accuracy.get("kriging"),
+            "LAYERS": [path for column, (path, _) in wanted.items() if column > 1],
+        },
     )
 
 
@@ -127,13 +164,23 @@ def _as_points(table: Table, field: str, is_grade: bool, length: float) -> Table
     core = read_core(table)
     values = read_values(table, field) if is_grade else core.labels(field)
     if not pd.notna(values).any():
-        raise InputError(f"Column '{field}' of '{table.name}' holds no {'numbers' if is_grade else 'names'}. Choose another.")
+        raise InputError(
+            f"Column '{field}' of '{table.name}' holds no {'numbers' if is_grade else 'names'}. "
+            "Choose another."
+        )
     length = max(length, core.spans.length.sum() / MOST_POINTS)
     spans = cut(sampled_runs(core.spans[pd.notna(values)], length), length)
     overlay = Overlay(core.spans, spans)
-    frame = pd.DataFrame({"hole": core.names[spans.hole], "from_depth": spans.top, "to_depth": spans.bottom})
+    frame = pd.DataFrame(
+        {"hole": core.names[spans.hole], "from_depth": spans.top, "to_depth": spans.bottom}
+    )
     frame[field] = overlay.mean(values)[0] if is_grade else overlay.majority(values)
-    return Table(table.name, frame, table.crs, shapely.points(core.at(spans.hole, (spans.top + spans.bottom) / 2)))
+    return Table(
+        table.name,
+        frame,
+        table.crs,
+        shapely.points(core.at(spans.hole, (spans.top + spans.bottom) / 2)),
+    )
 
 
 def _classes(points: Points, field: str, cutoff: float | None) -> tuple[Samples, list[str]]:
@@ -141,14 +188,19 @@ def _classes(points: Points, field: str, cutoff: float | None) -> tuple[Samples,
     if cutoff is not None:
         samples = points.samples(field)
         if not np.ptp(above := (samples.values >= cutoff).astype(float)):
-            raise InputError(f"{field} runs from {samples.values.min():g} to {samples.values.max():g}, so a cut-off of {cutoff:g} makes no shell. Check its unit.")
+            raise InputError(
+                f"{field} runs from {samples.values.min():g} to {samples.values.max():g}, so a "
+                f"cut-off of {cutoff:g} makes no shell. Check its unit."
+            )
         return replace(samples, values=above), list(SHELL)
     labels = pd.Series(points.table.labels(field))
     rows = (labels != "").to_numpy() & points.placed
     codes, folded = pd.factorize(labels[rows].str.casefold(), sort=True)
     if not 1 <= len(folded) <= MAX_CLASSES:
         raise InputError(
-            f"Column '{field}' of '{points.table.name}' has {len(folded):,} different values, and 1 to {MAX_CLASSES} classes can be modelled. Group them or, for a grade, give a cut-off."
+            f"Column '{field}' of '{points.table.name}' has {len(folded):,} different values, and "
+            f"1 to {MAX_CLASSES} classes can be modelled. Group them or, for a grade, give a "
+            "cut-off."
         )
     if blank := (labels == "").sum():
         log.info("%s: %d samples are not logged.", field, blank)
@@ -156,7 +208,9 @@ def _classes(points: Points, field: str, cutoff: float | None) -> tuple[Samples,
     return replace(points.all_rows()[rows], values=codes.astype(float)), list(names)
 
 
-def _write(kriging: ClassKriging, blocks: Blocks, writers: dict[int, RasterWriter], count: int) -> np.ndarray:
+def _write(
+    kriging: ClassKriging, blocks: Blocks, writers: dict[int, RasterWriter], count: int
+) -> np.ndarray:
     """How many blocks each class got."""
     counts = np.zeros(count, int)
     with ExitStack() as files:
@@ -164,7 +218,9 @@ def _write(kriging: ClassKriging, blocks: Blocks, writers: dict[int, RasterWrite
             files.enter_context(writer)
         for window in steps(blocks.grid.windows(2 * WINDOW_CELLS // (count + 1))):
             result = kriging.predict_grid(blocks.grid, window, blocks.rock(window))
-            counts += np.bincount(result[..., 0][~np.isnan(result[..., 0])].astype(int), minlength=count)
+            counts += np.bincount(
+                result[..., 0][~np.isnan(result[..., 0])].astype(int), minlength=count
+            )
             for column, writer in writers.items():
                 writer.write(window, result[..., column])
     return counts

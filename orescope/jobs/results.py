@@ -75,7 +75,9 @@ def raster(
         )
     if stops is None:
         stops = (
-            breaks_of(written.glimpse, [2, 40, 70, 90, 97, 99.7]) if len(written.glimpse) else [0, 1]
+            breaks_of(written.glimpse, [2, 40, 70, 90, 97, 99.7])
+            if len(written.glimpse)
+            else [0, 1]
         )
     return Shown(
         written.path,

@@ -47,41 +47,92 @@ def run(
     sheet = Grid(transform, (1, grid.shape[0], columns))
     values = layer.at(grid.locate(section.to_map(sheet.plan().reshape(-1, 2))))
     if np.isnan(values).all():
-        raise InputError(f"The line crosses no block of '{layer.name}' that has a value. Draw it over the model ({grid.describe()}).")
+        raise InputError(
+            f"The line crosses no block of '{layer.name}' that has a value. Draw it over the model "
+            f"({grid.describe()})."
+        )
     with RasterWriter(output, sheet, layer.name, layer.classes) as writer:
         writer.tags["SECTION"] = section.line.wkt
         writer.write(sheet.whole, values.reshape(sheet.shape))
     title = f"Section of {layer.name}"
     breaks = breaks_of(writer.glimpse, [30, 55, 75, 90, 97])
-    shown = [raster(writer, title) if layer.classes else Shown(output, title, "steps", {"breaks": breaks})]
+    shown = [
+        raster(writer, title)
+        if layer.classes
+        else Shown(output, title, "steps", {"breaks": breaks})
+    ]
 
     table = read_table(holes) if holes else None
     projected, shapes = pd.DataFrame({"offset": np.zeros(0)}), np.zeros(0, object)
     if table is not None:
         rows, shapes, offsets = section.features(_in_space(table, grid), width)
-        projected = table.frame.iloc[rows].assign(**{distinct_names(["offset"], tuple(table.columns))[0]: offsets.round(2)})
-        (log.info if len(rows) else log.warning)("%d of %d rows of '%s' lie within %g of the section.", len(set(rows)), len(table), table.name, width / 2)
+        projected = table.frame.iloc[rows].assign(
+            **{distinct_names(["offset"], tuple(table.columns))[0]: offsets.round(2)}
+        )
+        (log.info if len(rows) else log.warning)(
+            "%d of %d rows of '%s' lie within %g of the section.",
+            len(set(rows)),
+            len(table),
+            table.name,
+            width / 2,
+        )
     if intervals:
-        write_layer(intervals, projected, shapes, shapes[0].geom_type if len(shapes) else "LineString")
+        write_layer(
+            intervals, projected, shapes, shapes[0].geom_type if len(shapes) else "LineString"
+        )
         column = table and (table.column(field) if field else layer.name)
-        style = by_value(intervals, "Holes on section", projected[[column]] if column in projected else projected.drop(columns=["hole", "from_depth", "to_depth"], errors="ignore"))
+        style = by_value(
+            intervals,
+            "Holes on section",
+            projected[[column]]
+            if column in projected
+            else projected.drop(columns=["hole", "from_depth", "to_depth"], errors="ignore"),
+        )
         if column == layer.name and column in projected:  # the same colours as the blocks
-            style = Shown(intervals, style.title, *(("categories", {"field": column, "names": list(layer.classes.values())}) if layer.classes else ("graduated", {"field": column, "breaks": breaks})))
-        shown.insert(0, Shown(style.path, style.title, style.style, style.options | ({"cased": True} if style.options else {})))
+            style = Shown(
+                intervals,
+                style.title,
+                *(
+                    ("categories", {"field": column, "names": list(layer.classes.values())})
+                    if layer.classes
+                    else ("graduated", {"field": column, "breaks": breaks})
+                ),
+            )
+        shown.insert(
+            0,
+            Shown(
+                style.path,
+                style.title,
+                style.style,
+                style.options | ({"cased": True} if style.options else {}),
+            ),
+        )
     if frame:
         hole = table and table.find("hole")
         _write_frame(frame, section, grid, projected[hole].to_numpy() if hole else None, shapes)
         shown.insert(0, Shown(frame, "Section frame", "frame"))
     if outlines:
-        sides = shapely.box(0, grid.z_top - grid.shape[0] * grid.block_height, section.length, grid.z_top)
+        sides = shapely.box(
+            0, grid.z_top - grid.shape[0] * grid.block_height, section.length, grid.z_top
+        )
         blank = pd.DataFrame({"domain": [""], "section": [section.line.wkt]})
         write_layer(outlines, blank, np.array([sides]), "Polygon")
         names = list((layer.classes or {}).values())
-        shown.insert(0, Shown(outlines, "Section outlines", "outlines", {"section": section.line.wkt, "names": names}))
+        shown.insert(
+            0,
+            Shown(
+                outlines,
+                "Section outlines",
+                "outlines",
+                {"section": section.line.wkt, "names": names},
+            ),
+        )
     return Result(shown)
 
 
-def _line(layer: Layer, line: TableInput | None, start: list[float] | None, end: list[float] | None) -> shapely.LineString:
+def _line(
+    layer: Layer, line: TableInput | None, start: list[float] | None, end: list[float] | None
+) -> shapely.LineString:
     grid = layer.grid
     if bool(start) != bool(end) or (line and start):
         raise InputError("Give either a line, or both a start and an end.")
@@ -91,36 +142,62 @@ def _line(layer: Layer, line: TableInput | None, start: list[float] | None, end:
         table = read_table(line)
         parts = shapely.get_parts(table.geometry) if table.geometry is not None else []
         if len(parts) != 1 or parts[0].geom_type != "LineString":
-            raise InputError(f"'{table.name}' must hold exactly one line. Select one and tick 'Selected features only', or iterate over the layer.")
+            raise InputError(
+                f"'{table.name}' must hold exactly one line. Select one and tick 'Selected "
+                "features only', or iterate over the layer."
+            )
         xyz = shapely.get_coordinates(shapely.force_3d(parts[0]), include_z=True)
         return shapely.LineString(reproject(xyz, table.crs, grid.crs))
     sums = np.zeros(grid.shape[1])
     for window in grid.windows():
         values = layer.read(window)
-        sums[window[1]] += np.nansum(np.isfinite(values) if layer.classes else values**2, axis=(0, 2))
+        sums[window[1]] += np.nansum(
+            np.isfinite(values) if layer.classes else values**2, axis=(0, 2)
+        )
     log.info("With no line given, the section runs along the fullest or richest row of blocks.")
-    return shapely.LineString(grid.centres(np.array([[0, sums.argmax(), side] for side in (-0.5, grid.shape[2] - 0.5)])))
+    return shapely.LineString(
+        grid.centres(np.array([[0, sums.argmax(), side] for side in (-0.5, grid.shape[2] - 0.5)]))
+    )
 
 
 def _in_space(table: Table, grid: Grid) -> np.ndarray:
     geometry = table.geometry
     if geometry is None or not shapely.get_dimensions(geometry).any():
         geometry = shapely.points(coordinates(table)[0])
-    if shapely.get_dimensions(geometry).max() > 1 or not np.nan_to_num(shapely.get_coordinates(geometry, include_z=True)[:, 2]).any():
-        raise InputError(f"'{table.name}' has no 3D lines or points. Use desurveyed intervals or composites.")
-    return shapely.transform(geometry, lambda xyz: reproject(xyz, table.crs, grid.crs), include_z=True)
+    if (
+        shapely.get_dimensions(geometry).max() > 1
+        or not np.nan_to_num(shapely.get_coordinates(geometry, include_z=True)[:, 2]).any()
+    ):
+        raise InputError(
+            f"'{table.name}' has no 3D lines or points. Use desurveyed intervals or composites."
+        )
+    return shapely.transform(
+        geometry, lambda xyz: reproject(xyz, table.crs, grid.crs), include_z=True
+    )
 
 
-def _write_frame(path: Path, section: Section, grid: Grid, holes: np.ndarray | None, shapes: np.ndarray) -> None:
+def _write_frame(
+    path: Path, section: Section, grid: Grid, holes: np.ndarray | None, shapes: np.ndarray
+) -> None:
     """Labelled lines: elevations, the map position of each end and bend, and a tick on each hole."""
     top, bottom = grid.corner[2], grid.corner[2] - grid.shape[0] * grid.block_height
     step, tick = round_size((top - bottom) / 8), 0.02 * max(top - bottom, section.length / 2)
-    lines = [("elevation", f"{z:g}", [(section.length, z), (0, z)]) for z in np.arange(np.ceil(bottom / step) * step, top + 1e-9, step)]
+    lines = [
+        ("elevation", f"{z:g}", [(section.length, z), (0, z)])
+        for z in np.arange(np.ceil(bottom / step) * step, top + 1e-9, step)
+    ]
     for along, (east, north) in zip(section.chainage, section.corners, strict=True):
-        lines.append(("position", f"{east:.0f} E\n{north:.0f} N", [(along, top), (along, bottom - tick)]))
+        lines.append(
+            ("position", f"{east:.0f} E\n{north:.0f} N", [(along, top), (along, bottom - tick)])
+        )
     if holes is not None and len(shapes):
         points, row = shapely.get_coordinates(shapes, return_index=True)
         for hole, at in pd.Series(points[:, 1]).groupby(holes[row].astype(str)).idxmax().items():
             lines.append(("hole", hole, [points[at], points[at] + [0, tick]]))
     kinds, labels, ends = zip(*lines, strict=True)
-    write_layer(path, pd.DataFrame({"kind": kinds, "label": labels}), shapely.linestrings(np.array(ends)), "LineString")
+    write_layer(
+        path,
+        pd.DataFrame({"kind": kinds, "label": labels}),
+        shapely.linestrings(np.array(ends)),
+        "LineString",
+    )

@@ -65,7 +65,9 @@ def import_report(
     if sampling := selective_sampling(spans, values, ends):
         report.section(
             "Selective sampling",
-            "Unsampled core is left out, so kriging fills it from the samples around. If it was passed over because it looked barren, grades are too high by up to the last column. To count it as barren, give Desurvey a background grade.",
+            "Unsampled core is left out, so kriging fills it from the samples around. If it was "
+            "passed over because it looked barren, grades are too high by up to the last column. "
+            "To count it as barren, give Desurvey a background grade.",
         )
         report.table(sampling)
     return report

@@ -1,0 +1,168 @@
+"""Find the grid that a table of block centres lies on. Sizes are along the grid's east, north, up."""
+
+import numpy as np
+from affine import Affine
+from pyproj import CRS
+from scipy.spatial import KDTree
+
+from ..feedback import InputError
+from ..grid import Grid
+
+TOLERANCE = 0.02  # of a block: centres are written to few decimals
+GLIMPSE = 100_000
+
+
+def find_grid(
+    xyz: np.ndarray,
+    sizes: np.ndarray | None,
+    rotation: float | None,
+    block: np.ndarray,
+    crs: CRS | None,
+) -> tuple[Grid, np.ndarray]:
+    """The grid of the parent blocks, or of `block` where that is not NaN; and each row's size."""
+    plan = xyz[:, :2]
+    if sizes is not None:
+        kinds, kind, counts = np.unique(
+            sizes[:, :2].round(3) @ [1, 1j], return_inverse=True, return_counts=True
+        )
+        plan, usual = (
+            plan[kind == counts.argmax()],
+            np.array([kinds[counts.argmax()].real, kinds[counts.argmax()].imag]),
+        )
+    plan = np.unique(plan @ [1, 1j])
+    plan = np.c_[plan.real, plan.imag]
+    if rotation is None:
+        guesses = _rotations(plan)
+        rotation = (
+            guesses[0]
+            if sizes is None
+            else min(
+                guesses, key=lambda angle: round(_misfit(_turned(plan, angle), usual) / TOLERANCE)
+            )
+        )
+    local = np.c_[_turned(xyz[:, :2], rotation), xyz[:, 2]]
+    if sizes is None:
+        sizes = np.broadcast_to(_spacing(local, block), xyz.shape)
+
+    parent, origin, shape = np.where(np.isnan(block), sizes.max(axis=0), block), np.zeros(3), []
+    for axis, size in enumerate(parent):
+        low, high = local[:, axis] - sizes[:, axis] / 2, local[:, axis] + sizes[:, axis] / 2
+        edges = low[sizes[:, axis] >= (1 - TOLERANCE) * sizes[:, axis].max()]
+        # The largest blocks show where the parents' faces are, and together undo their rounding.
+        face = edges.min() + np.mean(
+            _off_lattice(edges - edges.min(), size).clip(-TOLERANCE * size, TOLERANCE * size)
+        ) * (_misfit(edges[:, None], size) < TOLERANCE)
+        origin[axis] = face - np.ceil((face - low.min()) / size - TOLERANCE) * size
+        shape.append(int(np.ceil((high.max() - origin[axis]) / size - TOLERANCE)))
+    west, north, top = origin + parent * [0, shape[1], shape[2]]
+    transform = Affine.rotation(-rotation) @ Affine(parent[0], 0, west, 0, -parent[1], north)
+    transform = Affine(
+        transform.a,
+        transform.b,
+        round(transform.c, 5),
+        transform.d,
+        transform.e,
+        round(transform.f, 5),
+    )
+    grid = Grid(
+        transform, (shape[2], shape[1], shape[0]), round(float(top), 5), float(parent[2]), crs
+    )
+    grid.check_size()
+    return grid, sizes
+
+
+def _turned(plan: np.ndarray, rotation: float) -> np.ndarray:
+    return np.column_stack(Affine.rotation(rotation) @ (plan[:, 0], plan[:, 1]))
+
+
+def _off_lattice(values: np.ndarray, step: np.ndarray | float) -> np.ndarray:
+    return values - np.round(values / step) * step
+
+
+def _misfit(points: np.ndarray, steps: np.ndarray | float) -> float:
+    return float(np.abs(_off_lattice(points - points[0], steps) / steps).mean())
+
+
+def _rotations(plan: np.ndarray) -> list[float]:
+    """The azimuths that the grid's north may have, from the directions between nearest centres."""
+    if len(plan) < 2:
+        return [0.0]
+    tree, asked = KDTree(plan), plan[:: len(plan) // GLIMPSE + 1]
+    distance, nearest = tree.query(asked, k=[2])
+    steps = (plan[nearest[:, 0]] - asked)[distance[:, 0] < 1.1 * distance.min()] @ [1, 1j]
+    angle, shortest = -np.degrees(np.angle(np.sum(steps**4)) / 4), np.abs(steps).mean()
+    # Longer and longer lines of centres then fix the angle to the last digit.
+    for _ in range(3):
+        local = _turned(plan - plan.mean(axis=0), angle)
+        tilts = []
+        for across, along in (local.T, local.T[::-1]):
+            order = np.argsort(across)
+            line = np.r_[0, np.diff(across[order]) > 0.3 * shortest].cumsum()
+            a, b = (
+                each[order] - (np.bincount(line, each[order]) / np.bincount(line))[line]
+                for each in (across, along)
+            )
+            tilts.append((a @ b, b @ b))
+        angle += np.degrees((tilts[0][0] - tilts[1][0]) / max(tilts[0][1] + tilts[1][1], 1e-300))
+    slack = np.degrees(0.002 * shortest / np.ptp(plan, axis=0).max())
+    angle = (
+        next(
+            (
+                round(angle, digits)
+                for digits in range(6)
+                if abs(round(angle, digits) - angle) <= slack
+            ),
+            angle,
+        )
+        + 0.0
+    )
+    return [angle, angle - 90 if angle > 0 else angle + 90]
+
+
+def _spacing(local: np.ndarray, block: np.ndarray) -> np.ndarray:
+    """The size of blocks that are all alike. `block` stands in where the centres cannot show it."""
+    tree, asked = KDTree(local, balanced_tree=False), local[:: len(local) // GLIMPSE + 1]
+    apart = tree.query(asked, k=[2])[0][:, 0]
+    least = 0.1 * np.min(apart[apart > 0], initial=np.inf)
+    size = block.copy()
+    for axis, values in enumerate(local.T):
+        values = np.sort(values)
+        plane = np.r_[0, np.diff(values) > least].cumsum()
+        planes = np.bincount(plane, values - values[0]) / np.bincount(plane)
+        if len(planes) > 1:
+            step = planes[-1] / np.round(np.diff(planes) / np.diff(planes).min()).sum()
+            size[axis] = next(
+                each
+                for each in (round(step, 2), round(step, 4), step)
+                if abs(each - step) * planes[-1] / step <= TOLERANCE * step / 4
+            )
+    if np.isnan(size).any():
+        raise InputError(
+            "The blocks lie in one row or level, which does not show their size. Give the block "
+            "size and height."
+        )
+    is_regular = (np.abs(_off_lattice(local - local[0], size)) <= 2 * TOLERANCE * size).all()
+    # Parents among sub-blocks would pass for small blocks with nothing beside them.
+    if (
+        not is_regular
+        or np.mean(apart > 1.05 * size.max()) > 0.02
+        or not _evenly_filled(local, size)
+    ):
+        raise InputError(
+            "The centres do not lie on one regular grid. For sub-blocks or uneven cells, export "
+            "each block's size too (as DX, DY and DZ); for a rotated grid, give its rotation."
+        )
+    return size
+
+
+def _evenly_filled(local: np.ndarray, size: np.ndarray) -> bool:
+    """Whether most blocks have another right beside them along each axis that has several."""
+    cells = np.rint((local - local.min(axis=0)) / size).astype(np.int64)
+    steps = np.r_[1, (cells.max(axis=0)[:2] + 2).cumprod()]
+    flat = cells @ steps
+    asked = flat[:: len(flat) // GLIMPSE + 1]
+    return all(
+        np.mean(np.isin(asked + step, flat) | np.isin(asked - step, flat)) > 0.5
+        for step, count in zip(steps, cells.max(axis=0), strict=True)
+        if count
+    )

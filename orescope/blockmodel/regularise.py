@@ -1,0 +1,68 @@
+"""Share blocks of any size among a grid's blocks, by volume."""
+
+import numpy as np
+import pandas as pd
+
+from ..drillholes.trajectory import ragged_range
+from ..feedback import InputError
+from ..grid import Grid
+from .lattice import TOLERANCE
+
+MAX_PIECES = 100_000_000
+
+
+class Pieces:
+    """Each row cut at the grid's faces. `blocks` are the flat indices of those that get any."""
+
+    def __init__(self, grid: Grid, xyz: np.ndarray, sizes: np.ndarray) -> None:
+        middle, half = grid.position(xyz), sizes[:, ::-1] / grid.spacing / 2
+        # Rounded centres must not shed slivers into the next block.
+        slack = 4 * TOLERANCE * np.minimum(half, 0.5)
+        low, high = middle - half, middle + half
+        low, high = (
+            np.where(np.abs(end - np.rint(end)) < slack, np.rint(end), end) for end in (low, high)
+        )
+        first, counts = (
+            np.floor(low).astype(np.int64),
+            (np.ceil(high) - np.floor(low)).astype(np.int64),
+        )
+        if counts.prod(axis=1).sum() > MAX_PIECES:
+            raise InputError(
+                f"The blocks would be cut into over {MAX_PIECES:,} pieces. Use a larger block size."
+            )
+        row, flat, share = np.arange(len(xyz)), np.zeros(len(xyz), np.int64), np.ones(len(xyz))
+        for axis, length in enumerate(grid.shape):
+            piece, place = ragged_range(counts[row, axis])
+            row = row[piece]
+            cell = first[row, axis] + place
+            flat = flat[piece] * length + cell.clip(0, length - 1)
+            share = share[piece] * (
+                np.minimum(high[row, axis], cell + 1) - np.maximum(low[row, axis], cell)
+            )
+        self.row, self.share = row, share
+        self.blocks, self.block = np.unique(flat, return_inverse=True)
+
+    def filled(self, present: np.ndarray) -> np.ndarray:
+        """The share of each block that the `present` rows fill."""
+        return np.bincount(self.block, self.share * present[self.row])
+
+    def mean(self, values: np.ndarray, density: np.ndarray | None) -> np.ndarray:
+        """By mass if there is a density, so that metal is kept, and otherwise by volume."""
+        weights = (
+            self.share
+            * np.isfinite(values)[self.row]
+            * (1 if density is None else density[self.row])
+        )
+        with np.errstate(invalid="ignore"):
+            return np.bincount(self.block, weights * np.nan_to_num(values)[self.row]) / np.bincount(
+                self.block, weights
+            )
+
+    def majority(self, codes: np.ndarray) -> np.ndarray:
+        """The code with the most volume, where -1 is none."""
+        pieces = pd.DataFrame({"block": self.block, "code": codes[self.row], "share": self.share})
+        volumes = pieces[pieces["code"] >= 0].groupby(["block", "code"], as_index=False).sum()
+        volumes = volumes.iloc[::-1].sort_values("share", kind="stable")
+        result = np.full(len(self.blocks), np.nan)
+        result[volumes["block"]] = volumes["code"]  # the largest comes last
+        return result

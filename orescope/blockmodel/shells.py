@@ -1,0 +1,44 @@
+"""A closed surface around the blocks that reach a cut-off."""
+
+import numpy as np
+from skimage.measure import marching_cubes
+
+from ..evidence.layers import Layer
+from ..feedback import InputError
+
+MAX_BLOCKS = 200_000_000  # in the box around the shell
+
+
+def shell(layer: Layer, cutoff: float) -> tuple[np.ndarray, np.ndarray]:
+    """Vertices, and triangles that face outward. It passes between centres, where the grade does."""
+    grid, level = layer.grid, np.float32(cutoff)
+    low, high = np.array(grid.shape), np.zeros(3, int)
+    for window in grid.windows():
+        if len(
+            cells := np.argwhere(layer.read(window) >= level)
+            + np.array([side.start for side in window])
+        ):
+            low, high = np.minimum(low, cells.min(axis=0)), np.maximum(high, cells.max(axis=0) + 1)
+    if not high.any():
+        raise InputError(f"No block of '{layer.name}' reaches {cutoff:g}. Lower the cut-off.")
+    if (high - low).prod() > MAX_BLOCKS:
+        raise InputError(
+            f"The shell spans over {MAX_BLOCKS:,} blocks. Raise the cut-off, or use larger blocks."
+        )
+    levels, rows, columns = map(slice, low.tolist(), high.tolist())
+    excess = layer.around((levels, rows, columns), np.ones(3, int)) - level
+    points, faces, *_ = marching_cubes((excess >= 0).astype(np.float32), 0.5, method="lorensen")
+
+    # Each vertex lies midway between a centre inside and one outside. Slide it to the cut-off,
+    # but not onto a centre, where faces would pinch. Beside nodata it stays on the block's face.
+    first, second = np.floor(points).astype(int), np.ceil(points).astype(int)
+    with np.errstate(invalid="ignore"):
+        share = excess[tuple(first.T)] / (excess[tuple(first.T)] - excess[tuple(second.T)])
+    share = (
+        np.full(len(share), 0.5)
+        if layer.classes
+        else np.nan_to_num(share, nan=0.5).clip(0.02, 0.98)
+    )
+    vertices = grid.centres(first + share[:, None] * (second - first) + low - 1)
+    is_outward = np.linalg.det(vertices[faces] - vertices.mean(axis=0)).sum() > 0
+    return vertices, faces if is_outward else faces[:, ::-1]

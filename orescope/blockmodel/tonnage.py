@@ -1,0 +1,61 @@
+"""Tonnes, grade and metal at or above each cut-off."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+OUNCE = 31.1034768  # grams in a troy ounce
+# The unit of metal, and how much of it a tonne holds at a grade of 1.
+METAL = {
+    "percent": ("t", 0.01),
+    "g/t": ("g", 1.0),
+    "ppm": ("g", 1.0),
+    "ppb": ("g", 0.001),
+    "oz/ton": ("oz", 1 / 0.90718474),
+}
+_SPELLINGS = {
+    "percent": r"%|pct|percent|perc\b|[^a-z]pc\b",
+    "oz/ton": r"oz\W?(/|per|p)\W?s?t|[^a-z]opt\b",
+    "g/t": r"g[/_ ]?p?t\b|克/吨",
+    "ppm": r"ppm",
+    "ppb": r"ppb",
+}
+
+
+def unit_in(name: str) -> str | None:
+    """The unit that a layer's name states."""
+    text = name.lower().replace("_", " ")
+    found = [unit for unit, pattern in _SPELLINGS.items() if re.search(pattern, text)]
+    return found[0] if len(found) == 1 else None
+
+
+class Tally:
+    def __init__(self, cutoffs: np.ndarray) -> None:
+        self.cutoffs = np.unique(cutoffs)
+        self.sums = np.zeros((4, len(self.cutoffs) + 1))
+
+    def add(self, grades: np.ndarray, volumes: np.ndarray, densities: np.ndarray) -> None:
+        # A block that holds the cut-off as a float32 has reached it.
+        reached = np.searchsorted(self.cutoffs.astype(np.float32), grades, side="right")
+        tonnes = volumes * densities
+        for sums, weights in zip(self.sums, (None, volumes, tonnes, tonnes * grades), strict=True):
+            sums += np.bincount(reached, weights, len(sums))
+
+    def table(self, unit: str | None) -> pd.DataFrame:
+        blocks, volume, tonnes, content = self.sums[:, :0:-1].cumsum(axis=1)[:, ::-1]
+        metal_unit, factor = METAL.get(unit or "", ("tonnes times grade", 1.0))
+        table = pd.DataFrame(
+            {
+                "cutoff": self.cutoffs,
+                "blocks": blocks.astype(int),
+                "volume": volume,
+                "tonnes": tonnes,
+            }
+        )
+        table = table.assign(
+            grade=content / np.where(tonnes > 0, tonnes, np.nan),
+            metal=content * factor,
+            metal_unit=metal_unit,
+        )
+        return table.assign(metal_oz=table["metal"] / OUNCE) if metal_unit == "g" else table

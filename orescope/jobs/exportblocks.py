@@ -1,0 +1,78 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from ..evidence.layers import Layer
+from ..feedback import InputError, log, steps
+from ..io.blocktables import write_csv
+from ..io.meshes import SUFFIXES, write_mesh
+from ..io.rasters import RasterInput
+from ..io.tables import write_layer
+from ..io.volumes import write_omf, write_vtk
+from .evidence import read_layers
+from .results import Result, Shown
+
+
+def run(
+    input: list[RasterInput],
+    output: Path | None = None,
+    cutoff: float | None = None,
+    names: str | None = None,
+    shell: Path | None = None,
+) -> Result:
+    layers = read_layers(input, names, recipes=False)
+    first, suffix = layers[0], output.suffix.lower() if output else ""
+    if not first.grid.is_3d:
+        raise InputError(
+            f"'{first.name}' is a map, not a block raster. Save it with QGIS's own Export."
+        )
+    if not output and not shell:
+        raise InputError("There is nothing to write. Choose a file, a shell layer or both.")
+    if output and suffix not in (".csv", ".vtk", ".omf", *SUFFIXES):
+        raise InputError(
+            f"'{output.name}' must end in .csv, .vtk or .omf for blocks, or in .dxf, .obj or .stl "
+            "for a shell."
+        )
+    shown = []
+    if shell or suffix in SUFFIXES:
+        shown = _write_shell(first, cutoff, shell, output if suffix in SUFFIXES else None)
+    if output and suffix == ".csv":
+        write_csv(output, layers, steps(first.grid.windows(500_000)))
+    elif output and suffix not in SUFFIXES:
+        (write_vtk if suffix == ".vtk" else write_omf)(output, layers)
+    return Result(shown)
+
+
+def _write_shell(
+    layer: Layer, cutoff: float | None, polygons: Path | None, mesh: Path | None
+) -> list[Shown]:
+    from ..blockmodel.shells import shell  # scikit-image is slow to load
+
+    if layer.classes and len(layer.classes) != 2:
+        raise InputError(
+            f"'{layer.name}' has several classes. Pick one out first with the Block calculator, as "
+            f"in: {layer.name} = '{[*layer.classes.values()][-1]}'"
+        )
+    if layer.classes:
+        cutoff = max(layer.classes)
+    elif cutoff is None:
+        raise InputError(
+            f"A shell needs the cut-off of '{layer.name}' that it is to follow. Give one."
+        )
+    vertices, faces = shell(layer, cutoff)
+    volume = float(np.linalg.det(vertices[faces] - vertices.mean(axis=0)).sum() / 6)
+    log.info(
+        "The shell has %s triangles, and holds %s cubic map units.",
+        f"{len(faces):,}",
+        f"{volume:,.0f}",
+    )
+    if mesh:
+        write_mesh(mesh, vertices, faces)
+    if not polygons:
+        return []
+    surface = shapely.multipolygons(shapely.polygons(vertices[faces]))
+    table = pd.DataFrame({"layer": [layer.name], "cutoff": cutoff, "volume": volume})
+    write_layer(polygons, table, np.array([surface]), "MultiPolygon Z", layer.grid.crs)
+    return [Shown(polygons, f"Shell of {layer.name}", "solid")]

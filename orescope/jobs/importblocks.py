@@ -1,0 +1,181 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pyproj import CRS
+
+from .. import headers
+from ..blockmodel.lattice import TOLERANCE, find_grid
+from ..blockmodel.regularise import Pieces
+from ..drillholes.assays import is_measured, read_values
+from ..evidence.recipes import NO_CLASS
+from ..feedback import InputError, log, some, stage, steps
+from ..grid import Grid, cells_of, metres_per_unit
+from ..io.blocktables import from_text, read_description
+from ..io.rasters import RasterWriter, raster_paths
+from ..io.tables import TableInput, TableSource, read_table
+from ..points import coordinates
+from ..table import Table
+from .results import Result, raster
+
+WHOLE = 0.02  # a block within this share of full is full
+MOST_LOADED = 6
+
+
+def run(
+    input: TableInput,
+    output: Path,
+    fields: list[str] | None = None,
+    crs: str | None = None,
+    block_size: float | None = None,
+    block_height: float | None = None,
+    rotation: float | None = None,
+    x_field: str | None = None,
+    y_field: str | None = None,
+    z_field: str | None = None,
+    dx_field: str | None = None,
+    dy_field: str | None = None,
+    dz_field: str | None = None,
+) -> Result:
+    with stage(0, 0.4, "Reading the table."):
+        table = read_table(input)
+        xyz, own_crs, used = coordinates(table, {"x": x_field, "y": y_field, "z": z_field}, True)
+        if used[2] == "geometry" and np.isnan(xyz[:, 2]).all():
+            table.require("z")
+        chosen = dict(zip(("dx", "dy", "dz"), (dx_field, dy_field, dz_field), strict=True))
+        sized = (
+            [table.require(*each) for each in chosen.items()]
+            if any(table.find(*each) for each in chosen.items())
+            else []
+        )
+        sizes = np.column_stack([table.numbers(column) for column in sized]) if sized else None
+    if (
+        bad := ~np.isfinite(xyz).all(axis=1) | (sizes is not None and ~(sizes > 0).all(axis=1))
+    ).any():
+        raise InputError(
+            f"Row {some(table.rows[bad])} of '{table.name}' lacks a number in "
+            f"{some(used + sized)}, or has a size of 0. Mend or remove it."
+        )
+    log.info(
+        "%s: centres from %s; sizes from %s.",
+        table.name,
+        some(dict.fromkeys(used)),
+        some(sized) or "their spacing",
+    )
+
+    grid, known = read_description(Path(input.path if isinstance(input, TableSource) else input))
+    if not (
+        grid
+        and sizes is not None
+        and (block_size, block_height, rotation) == (None,) * 3
+        and _fits(grid, xyz, sizes)
+    ):
+        block = np.array([block_size, block_size, block_height], float)
+        grid, sizes = find_grid(xyz, sizes, rotation, block, grid and grid.crs)
+    grid = replace(grid, crs=CRS(crs) if crs else own_crs or grid.crs)
+    metres_per_unit(grid.crs, table.name)
+    log.info("The grid has %s.", grid.describe())
+    pieces = Pieces(grid, xyz, sizes)
+    if (over := pieces.filled(np.ones(len(xyz)))[pieces.block] > 1 + 5 * WHOLE).any():
+        raise InputError(
+            f"Row {some(np.unique(table.rows[pieces.row[over]]))} of '{table.name}' overlap. "
+            "Remove repeated blocks, or check the size columns and the rotation."
+        )
+
+    columns = (
+        list(dict.fromkeys(map(table.column, fields)))
+        if fields
+        else [
+            column
+            for column in table.columns
+            if column not in used + sized and headers.key(column) not in headers.BLOCK_INDICES
+        ]
+    )
+    paths = raster_paths(
+        output, [from_text(column) + end for end in ("", "_filled") for column in columns]
+    )
+    density, written = _density(table), []
+    with stage(0.5, 1):
+        for column, path, filled_path in steps(
+            zip(columns, paths, paths[len(columns) :], strict=False)
+        ):
+            name = from_text(column)
+            if name not in known and is_measured(table, column):
+                values, classes = read_values(table, column), None
+                means = pieces.mean(values, density if headers.is_grade(column) else None)
+                filled = pieces.filled(np.isfinite(values))
+            else:
+                codes, classes = _codes(table, column, known.get(name))
+                means, filled = pieces.majority(codes), np.ones(1)
+            if np.isnan(means).all() or len(classes or ()) >= NO_CLASS:
+                log.warning(
+                    "Column '%s' is left out, as it is empty or has over %d classes.",
+                    column,
+                    NO_CLASS - 1,
+                )
+                continue
+            writer = RasterWriter(path, grid, name, classes)
+            if partial := int(((filled > 0) & (filled < 1 - WHOLE)).sum()):
+                log.info(
+                    "%s fills only part of %s blocks; %s holds the shares.",
+                    name,
+                    f"{partial:,}",
+                    filled_path.name,
+                )
+                writer.tags["FILLED"] = filled_path.name
+                _write(
+                    RasterWriter(filled_path, grid, f"{name}_filled"),
+                    pieces.blocks,
+                    filled.clip(0, 1),
+                )
+            written.append(_write(writer, pieces.blocks, means))
+    if not written:
+        raise InputError(
+            f"'{table.name}' has no column of values or classes. Export the model with its "
+            "attributes."
+        )
+    log.info("%s rows fill %s blocks.", f"{len(table):,}", f"{len(pieces.blocks):,}")
+    return Result(
+        [raster(writer, load=index < MOST_LOADED) for index, writer in enumerate(written)],
+        {"LAYERS": [writer.path for writer in written], "FIRST": written[0].path},
+    )
+
+
+def _fits(grid: Grid, xyz: np.ndarray, sizes: np.ndarray) -> bool:
+    """Whether the table is still that which the grid was written with."""
+    off_centre = np.abs(grid.position(xyz) % 1 - 0.5).max()
+    return bool(
+        off_centre < TOLERANCE
+        and grid.holds(grid.locate(xyz)).all()
+        and np.allclose(sizes, grid.spacing[::-1], 1e-3)
+    )
+
+
+def _density(table: Table) -> np.ndarray | None:
+    column = table.find("density")
+    if not column or not ((values := table.numbers(column)) > 0).any():
+        return None
+    log.info("Where blocks are merged, grades are weighted by '%s'.", column)
+    return np.where(values > 0, values, np.median(values[values > 0]))
+
+
+def _codes(
+    table: Table, column: str, known: dict[int, str] | None
+) -> tuple[np.ndarray, dict[int, str]]:
+    text = table.text(column)
+    labels = [from_text(cell.strip()) for cell in text.categories]
+    names = sorted(set(labels) - {""})
+    classes = known if known and set(known.values()) >= set(names) else dict(enumerate(names))
+    codes = pd.Series(labels).map({name: code for code, name in classes.items()})
+    return codes.fillna(-1).to_numpy(int)[text.codes], classes
+
+
+def _write(writer: RasterWriter, blocks: np.ndarray, values: np.ndarray) -> RasterWriter:
+    grid = writer.grid
+    with writer:
+        for window in grid.windows():
+            flat = cells_of(window) @ [grid.shape[1] * grid.shape[2], grid.shape[2], 1]
+            place = np.searchsorted(blocks, flat).clip(max=len(blocks) - 1)
+            writer.write(window, np.where(blocks[place] == flat, values[place], np.nan))
+    return writer
