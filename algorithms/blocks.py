@@ -15,7 +15,10 @@ from . import parameters as declare
 from .base import Algorithm
 
 SECTION = "Block models"
-EXPORTS = "CSV (*.csv);;VTK (*.vtk);;Open Mining Format (*.omf);;Shell as DXF (*.dxf);;Shell as OBJ (*.obj);;Shell as STL (*.stl)"
+EXPORTS = (
+    "CSV (*.csv);;VTK (*.vtk);;Open Mining Format (*.omf);;Shell as DXF (*.dxf);;Shell as OBJ "
+    "(*.obj);;Shell as STL (*.stl)"
+)
 
 
 class ValidateBlocks(Algorithm):

@@ -61,8 +61,8 @@ class Krige(Algorithm):
     to each field.
 
     Blocks beyond the search's reach stay empty, and so does the air. Unless you give the ground or
-    the highest elevation, the ground is taken from the uppermost collars. With domains, a block sees
-    only the samples of its own, and each domain gets a variogram.
+    the highest elevation, the ground is taken from the uppermost collars. With domains, a block
+    sees only the samples of its own, and each domain gets a variogram.
 
     Kriging smooths, and carries the last grades of a hole out to the end of its search. Far from
     holes, where the variance is high, an estimate is little more than a guess.

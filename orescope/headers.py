@@ -5,6 +5,7 @@ import unicodedata
 
 FOOT = 0.3048
 
+_SIZES = "d* *inc *size size* dim* *dim *length length* inc* *len blocksize* cellsize* *尺寸"
 SPELLINGS = {
     "hole": "holeid bhid dhid hole holeno holename holenumber holenum drillhole drillholeid "
     "drillholename drillholeno borehole boreholeid boreholename boreholeno ddh ddhid dh dhname "
@@ -33,10 +34,7 @@ SPELLINGS = {
     "to": "to todepth depthto mto sampto sampleto geolto intervalto enddepth end bottom base "
     "bottomdepth depthbottom hasta ate bis a 至 到 止 终止深度 止深 孔深至 深度至 底深",
     "density": "density dens sg bd bulkdensity specificgravity 密度 体重",
-} | {
-    f"d{axis}": f"d{axis} {axis}inc {axis}size size{axis} dim{axis} {axis}dim {axis}length length{axis} inc{axis} {axis}len blocksize{axis} cellsize{axis} {axis}尺寸 {axis}向尺寸"
-    for axis in "xyz"
-}
+} | {f"d{axis}": _SIZES.replace("*", axis) for axis in "xyz"}
 BLOCK_INDICES = {
     "i",
     "j",

@@ -1,5 +1,6 @@
 """Files for tests in the engine's environment, read back without Orescope's readers."""
 
+import json
 import os
 from pathlib import Path
 
@@ -97,3 +98,18 @@ def composites(folder, intervals, length, **options):
     drill(folder, "hole,x,y,z A,0,0,100 B,50,0,100", None, intervals)
     composite.run(folder / "core.gpkg", folder / "samples.gpkg", length=length, **options)
     return read(folder / "samples.gpkg")
+
+
+def write_blocks(path, values, classes=None, **options):
+    """Blocks of 25 x 40 x 10 m, with their top at 300 m."""
+    tags = {"Z_TOP": 300, "BLOCK_HEIGHT": 10} | (
+        {"CLASSES": json.dumps(dict(enumerate(classes)))} if classes else {}
+    )
+    return write_raster(path, values, np.nan, **tags | options)
+
+
+def class_names(path):
+    """Each block's class, or "" for nodata."""
+    with rasterio.open(path) as file:
+        names = json.loads(file.tags()["CLASSES"])
+        return np.array([names.get(str(code), "") for code in range(256)])[np.nan_to_num(file.read(), nan=255).astype(int)]

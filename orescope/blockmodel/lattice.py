@@ -1,4 +1,4 @@
-"""Find the grid that a table of block centres lies on. Sizes are along the grid's east, north, up."""
+"""Find the grid that a table of block centres lies on. Sizes run east, north, up in it."""
 
 import numpy as np
 from affine import Affine
@@ -72,7 +72,8 @@ def find_grid(
 
 
 def _turned(plan: np.ndarray, rotation: float) -> np.ndarray:
-    return np.column_stack(Affine.rotation(rotation) @ (plan[:, 0], plan[:, 1]))
+    turn = Affine.rotation(rotation)
+    return plan @ [[turn.a, turn.d], [turn.b, turn.e]]
 
 
 def _off_lattice(values: np.ndarray, step: np.ndarray | float) -> np.ndarray:

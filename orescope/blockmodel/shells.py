@@ -10,7 +10,7 @@ MAX_BLOCKS = 200_000_000  # in the box around the shell
 
 
 def shell(layer: Layer, cutoff: float) -> tuple[np.ndarray, np.ndarray]:
-    """Vertices, and triangles that face outward. It passes between centres, where the grade does."""
+    """Vertices, and triangles that face outward."""
     grid, level = layer.grid, np.float32(cutoff)
     low, high = np.array(grid.shape), np.zeros(3, int)
     for window in grid.windows():

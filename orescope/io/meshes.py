@@ -44,7 +44,7 @@ def _read_with_trimesh(path: Path) -> dict[str, np.ndarray]:
 def _read_dxf(path: Path) -> dict[str, np.ndarray]:
     from ezdxf.filemanagement import readfile
 
-    layers = defaultdict(list)
+    layers: dict[str, list[Any]] = defaultdict(list)
     for entity in readfile(path).modelspace():
         for corners in _dxf_faces(entity):
             # A fan also suits a concave face, as its overlaps cancel.

@@ -112,7 +112,7 @@ def _read_text(path: Path, name: str) -> Table:
 
 
 def _textual(top: list[list[str]]) -> list[int]:
-    """The columns to keep as written, so that 007 is not 7. Plain decimals read faster as numbers."""
+    """The columns to keep as written, so that 007 is not 7. Decimals read faster as numbers."""
     header, *rows = top
     plain = {
         index

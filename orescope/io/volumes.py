@@ -111,7 +111,7 @@ def write_omf(path: Path, layers: list[Layer]) -> None:
                     **more,
                 )
             )
-        shape = {}
+        shape: dict[str, Any] = {}
         for axis, side, size, count in zip(
             "uvw", sides, grid.spacing[::-1], grid.shape[::-1], strict=True
         ):

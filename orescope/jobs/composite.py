@@ -84,7 +84,10 @@ def run(
         core.table.crs,
     )
 
-    verdict = f"{sampled.sum():,} sampled intervals give {len(spans):,} composites, up to {spans.length.max():g} long."
+    verdict = (
+        f"{sampled.sum():,} sampled intervals give {len(spans):,} composites, up to "
+        f"{spans.length.max():g} long."
+    )
     if not sampled.all():
         verdict += f" {(~sampled).sum():,} intervals have no value, and count as unsampled."
     log.info(verdict)

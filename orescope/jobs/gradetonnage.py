@@ -11,7 +11,7 @@ from ..io.rasters import Raster, RasterInput
 from ..io.tables import write_layer
 from ..report.blocks import NOT_A_RESOURCE, tonnage_sections
 from ..report.page import Report
-from .evidence import as_layer, read_classes
+from .evidence import as_layer, read_classes, read_layers
 from .results import Result, Shown
 
 DENSEST = 10.0  # t/m³; solid galena has 7.6
@@ -36,10 +36,8 @@ def run(
             f"'{source.label}' is a map or holds classes. Choose a block raster of grades."
         )
     block = grid.spacing.prod() * metres_per_unit(grid.crs, source.label) ** 3
-    densities, shares = (
-        each and as_layer(each, each.name, False)
-        for each in (Raster(density_raster) if density_raster else None, _share_of(source, share))
-    )
+    densities = read_layers([density_raster], recipes=False)[0] if density_raster else None
+    shares = _share_of(source, share)
     zones, codes = _chosen_domains(domains, domain)
     common_grid([grades, *filter(None, (densities, shares, zones))])
 
@@ -110,17 +108,17 @@ def run(
     return Result([Shown(output, f"Grade and tonnage of {grades.name}", "")])
 
 
-def _share_of(grades: Raster, share: RasterInput | None) -> Raster | None:
-    """Blocks made from sub-blocks may be partly filled. Their raster names the file that says so."""
+def _share_of(grades: Raster, share: RasterInput | None) -> Layer | None:
+    """Blocks made from sub-blocks may be partly filled. Their raster names a file of shares."""
     if share or "FILLED" not in grades.tags:
-        return Raster(share) if share else None
+        return read_layers([share], recipes=False)[0] if share else None
     beside = Path(grades.source.path).with_name(Path(grades.tags["FILLED"]).name)
     if not beside.exists():
         raise InputError(
             f"The blocks of '{grades.label}' are partly filled, and '{beside.name}' is no longer "
             "beside it. Give that raster as the share."
         )
-    return Raster(beside)
+    return read_layers([beside])[0]
 
 
 def _chosen_domains(

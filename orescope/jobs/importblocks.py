@@ -72,7 +72,7 @@ def run(
         and _fits(grid, xyz, sizes)
     ):
         block = np.array([block_size, block_size, block_height], float)
-        grid, sizes = find_grid(xyz, sizes, rotation, block, grid and grid.crs)
+        grid, sizes = find_grid(xyz, sizes, rotation, block, grid.crs if grid else None)
     grid = replace(grid, crs=CRS(crs) if crs else own_crs or grid.crs)
     metres_per_unit(grid.crs, table.name)
     log.info("The grid has %s.", grid.describe())

@@ -70,7 +70,10 @@ def run(
         core.table.crs,
     )
 
-    verdict = f"{len(table):,} intercept(s) in {table['hole'].nunique():,} of {len(core.names):,} holes average {cutoff:g} {field} or more. Lengths are along the hole, not true widths."
+    verdict = (
+        f"{len(table):,} intercept(s) in {table['hole'].nunique():,} of {len(core.names):,} holes "
+        f"average {cutoff:g} {field} or more. Lengths are along the hole, not true widths."
+    )
     (log.info if len(table) else log.warning)(verdict)
     if report:
         settings = {

@@ -125,7 +125,10 @@ def run(
             + (f", with {max_per_sector} at most in each" if max_per_sector else ""),
             "Points along a block's side": str(discretisation),
         }
-        verdict = f"Of {grid.size:,} blocks, these are estimated: {counts}. The rest are in the air or out of reach."
+        verdict = (
+            f"Of {grid.size:,} blocks, these are estimated: {counts}. The rest are in the air or "
+            "out of reach."
+        )
         page = Report("Kriging", verdict, settings)
         for name, recipe in recipes.items():
             kriging_sections(page, name, recipe.samples, settled[name], classes, grid.is_3d)

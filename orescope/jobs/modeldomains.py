@@ -123,13 +123,14 @@ def run(
         guesses = blind_classes(logged, len(names), plan, seed)
     accuracy = {method: float(np.mean(guess == logged.values)) for method, guess in guesses.items()}
     verdict = f"{len(names)} classes of {name} fill {counts.sum():,} blocks. "
-    verdict += (
-        "Blind, on whole holes held out{}, the class is right for {:.0%} of the core; the nearest hole gives {:.0%}, and the commonest class {:.0%}.".format(
-            " and without the outlines" if found else "", *accuracy.values()
+    if accuracy:
+        verdict += (
+            f"Blind, on whole holes held out{' and without the outlines' if found else ''}, the "
+            f"class is right for {accuracy['kriging']:.0%} of the core; the nearest hole gives "
+            f"{accuracy['nearest']:.0%}, and the commonest class {accuracy['commonest']:.0%}."
         )
-        if accuracy
-        else "There are too few holes to test them."
-    )
+    else:
+        verdict += "There are too few holes to test them."
     log.info(verdict)
     if report:
         settings = {

@@ -179,7 +179,7 @@ def _in_space(table: Table, grid: Grid) -> np.ndarray:
 def _write_frame(
     path: Path, section: Section, grid: Grid, holes: np.ndarray | None, shapes: np.ndarray
 ) -> None:
-    """Labelled lines: elevations, the map position of each end and bend, and a tick on each hole."""
+    """Labelled lines: elevations, the position of each end and bend, and a tick on each hole."""
     top, bottom = grid.corner[2], grid.corner[2] - grid.shape[0] * grid.block_height
     step, tick = round_size((top - bottom) / 8), 0.02 * max(top - bottom, section.length / 2)
     lines = [

@@ -65,10 +65,16 @@ def run(
         errors.get("left_out"),
     )
 
-    verdict = f"The blocks' mean is {abs(shift):.1f}% {'above' if shift > 0 else 'below'} that of the declustered samples"
+    verdict = (
+        f"The blocks' mean is {abs(shift):.1f}% {'above' if shift > 0 else 'below'} that of the "
+        "declustered samples"
+    )
     verdict += ", which is more than the usual tolerance of 5%. " if abs(shift) > 5 else ". "
     if blind and blind.count >= 3:
-        verdict += f"With each hole left out, estimates miss its samples by {blind.rmse:.3g} (RMSE), where their own deviation is {own.values.std():.3g}."
+        verdict += (
+            f"With each hole left out, estimates miss its samples by {blind.rmse:.3g} (RMSE), "
+            f"where their own deviation is {own.values.std():.3g}."
+        )
     else:
         verdict += "No hole could be left out, so there is no test of the errors."
     (log.warning if abs(shift) > 5 else log.info)(verdict)

@@ -10,7 +10,11 @@ from ..evidence.layers import Layer
 from ..geostats.samples import Samples, hole_spacing
 from .page import Report
 
-NOT_A_RESOURCE = "This is not a Mineral Resource statement. It counts every estimated block, however far from a hole, with no classification, no test of economic extraction and no review by a Competent or Qualified Person."
+NOT_A_RESOURCE = (
+    "This is not a Mineral Resource statement. It counts every estimated block, however far from a "
+    "hole, with no classification, no test of economic extraction and no review by a Competent or "
+    "Qualified Person."
+)
 
 
 def domain_sections(

@@ -1,4 +1,7 @@
+import re
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -75,3 +78,64 @@ def test_metal_is_conserved(rows, length, merge_ends):
     ).mean(grade)
     assert np.nansum(mean * sampled) == pytest.approx(grade @ width)
     assert sampled.sum() == pytest.approx(width.sum())
+
+
+def logs(folder, rows):
+    (folder / "logs").mkdir()
+    drill(folder / "logs", "hole,x,y,z B,50,0,100 A,0,0,100", None, f"hole,from,to,rock {rows}")
+    return folder / "logs" / "core.gpkg"
+
+
+def test_composites_break_at_contacts_and_not_between_rows_of_one_rock(tmp_path):
+    geology = logs(tmp_path, "A,0,1,p A,1,3,p A,3,9,q B,0,50,r")
+    found = composites(tmp_path, "hole,from,to,Cu A,0,2,1 A,2,4,4 A,4,10,7", 5, geology=geology)
+    assert found[["from_depth", "to_depth", "Cu"]].to_numpy().tolist() == [
+        [0, 3, 2],
+        [3, 8, 6.4],
+        [8, 9, 7],
+        [9, 10, 7],
+    ]
+    assert list(found["rock"].fillna("")) == ["p", "q", "q", ""]
+
+
+def test_contacts_in_the_assay_table_itself(tmp_path):
+    found = composites(
+        tmp_path, "hole,from,to,Cu,zone A,0,2,1,10 A,2,4,4,20", 5, domain_field="ZONE"
+    )
+    assert found[["Cu", "zone"]].to_numpy().tolist() == [[1, "10"], [4, "20"]]
+
+
+@pytest.mark.parametrize("written", ["au = 4", "4", "Au=4,0;"])
+def test_top_cuts_say_what_metal_they_remove(tmp_path, caplog, written):
+    caplog.set_level("INFO")
+    found = composites(
+        tmp_path,
+        "hole,from,to,Au,SG A,0,3,2,5 A,3,4,14,5",
+        4,
+        top_cuts=written,
+        report=tmp_path / "r.html",
+    )
+    assert_allclose(found[["Au", "SG"]], [[2.5, 5]])
+    assert "removes 50.0% of the metal" in caplog.text
+
+
+@pytest.mark.parametrize("written", ["Pt = 4", "Au = high", "Au = p101", "Au = 1,000"])
+def test_bad_top_cuts_are_named(tmp_path, written):
+    with pytest.raises(InputError, match="cannot be read"):
+        composites(tmp_path, "hole,from,to,Au A,0,3,2", 4, top_cuts=written)
+
+
+def test_unsampled_core_can_count_as_background(tmp_path):
+    collars = "hole,x,y,z,eoh A,0,0,0,20 B,9,0,0,10 C,18,0,0,10"
+    assays = "hole,from,to,Cu,Au,SG A,2,4,5,1,3 A,2,4,,,3 A,4,6,,1,3 A,10,13,5,1,3 B,0,10,,2,3"
+    drill(tmp_path, collars, None, assays, background="0", report=tmp_path / "r.html")
+    composite.run(tmp_path / "core.gpkg", tmp_path / "out.gpkg", length=20, min_coverage=0)
+    assert_allclose(
+        read(tmp_path / "out.gpkg")[["Cu", "Au", "SG"]], [[1.25, 0.35, 3], [np.nan, 2, 3]]
+    )
+    selective = pd.Series(
+        re.findall(
+            r"<td[^>]*>(.*?)</td>", (tmp_path / "r.html").read_text("utf-8").split("Selective")[1]
+        )
+    )
+    assert list(selective[:6]) == ["Cu", "1", "25", "5", "1.25", "300"]

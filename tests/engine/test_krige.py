@@ -4,8 +4,19 @@ import json
 
 import numpy as np
 import pytest
+from affine import Affine
 from numpy.testing import assert_allclose
-from support import centres, data, read_raster, sample_raster, table, write_points
+from pyproj import Transformer
+from support import (
+    centres,
+    data,
+    read_raster,
+    sample_raster,
+    table,
+    write_blocks,
+    write_points,
+    write_raster,
+)
 
 from orescope.feedback import InputError
 from orescope.jobs import krige
@@ -124,3 +135,107 @@ def test_degrees_are_refused(tmp_path):
     points = write_points(tmp_path / "p.gpkg", [[10, 60], [10.1, 60]], 4326, v=[1, 2])
     with pytest.raises(InputError, match="is in degrees"):
         krige.run(points, ["v"], tmp_path)
+
+
+@pytest.mark.parametrize("logged", [False, True])
+def test_no_grade_crosses_a_hard_boundary(tmp_path, logged):
+    codes = np.repeat([0, 1, 2], [4, 4, 1]) * np.ones((5, 3, 1))
+    domains = write_blocks(tmp_path / "rock.tif", codes, ["waste", "ore", "dyke"])
+    xyz = centres(domains)[:, ::2, :8].reshape(-1, 3) + 1
+    is_ore = xyz[:, 0] > 500_100
+    is_ore[0] = logged  # a sample of ore in a block of waste
+    columns = {"Cu": np.where(is_ore, 5, 0.1)} | (
+        {"rock": np.where(is_ore, "Ore", "waste")} if logged else {}
+    )
+    made = krige.run(
+        write_points(tmp_path / "p.gpkg", xyz, **columns),
+        ["Cu"],
+        tmp_path,
+        domains=domains,
+        report=tmp_path / "r.html",
+    )
+    assert_allclose(
+        read_raster(made.values["ESTIMATE"]),
+        np.array([0.1, 5, np.nan])[codes.astype(int)],
+        rtol=1e-6,
+    )
+
+
+def test_the_search_ellipsoid_points_where_it_is_told(tmp_path):
+    points = write_points(tmp_path / "p.gpkg", [[0, 0, 100]], Cu=[1.0])
+    box = {"extent": [-100, -100, 100, 100], "z_min": 0, "z_max": 200, "block_size": 5}
+    search = {"radius": 90, "radius_semi": 10, "azimuth": 60, "dip": -30}
+    path = krige.run(points, ["Cu"], tmp_path, variogram(tmp_path), **box, **search).values[
+        "ESTIMATE"
+    ]
+    offset = centres(path) - [0, 0, 100]
+    along = offset @ [0.75, 0.75**0.5 / 2, -0.5]
+    assert np.array_equal(
+        np.isfinite(read_raster(path)),
+        along**2 / 90**2 + ((offset**2).sum(-1) - along**2) / 100 <= 1,
+    )
+
+
+def test_sectors_reach_past_a_cluster(tmp_path):
+    points = table(tmp_path, "p", "x,y,Cu 1,1,1 1,2,1 2,1,1 2,2,1 -9,-9,5")
+    options = {
+        "block_size": 1,
+        "extent": [-0.5, -0.5, 0.5, 0.5],
+        "neighbours": 4,
+        "min_neighbours": 1,
+    }
+    plain, spread = (
+        read_raster(
+            krige.run(
+                points, ["Cu"], tmp_path, variogram(tmp_path), sectors=sectors, **options
+            ).values["ESTIMATE"]
+        ).item()
+        for sectors in ("none", "quadrants")
+    )
+    assert plain == pytest.approx(1)
+    assert spread == pytest.approx(1.4, abs=0.02)  # two samples in line weigh by nearness
+
+
+def test_blocks_are_clipped_to_topography_in_another_crs(tmp_path):
+    points = holes(
+        tmp_path, [(500_000 + x, 7_000_000 + y, 520) for x in (0, 200) for y in (0, 100)]
+    )
+    to_degrees = Transformer.from_crs(32633, 4326, always_xy=True)
+    transform = Affine(0.0002, 0, 14.99, 0, -0.0001, 63.135)
+    east, _ = to_degrees.transform(
+        *(transform @ (np.mgrid[:100, :120][::-1] + 0.5)), direction="INVERSE"
+    )
+    dem = write_raster(
+        tmp_path / "dem.tif", 471 + 0.5 * (east - 500_000), None, transform, "EPSG:4326"
+    )
+    options = {"block_size": 10, "extent": [500_000, 7_000_000, 500_200, 7_000_100], "radius": 500}
+    path = krige.run(
+        points, ["Cu"], tmp_path, variogram(tmp_path), topography=dem, **options
+    ).values["ESTIMATE"]
+    xyz = centres(path)
+    assert xyz[..., 2].max() > 560
+    assert np.array_equal(
+        np.isfinite(read_raster(path)), xyz[..., 2] < 471 + 0.5 * (xyz[..., 0] - 500_000)
+    )
+
+
+def test_a_rotated_grid_holds_the_same_field(tmp_path):
+    xyz = np.random.default_rng(0).uniform(0, 200, (3000, 3))
+    points = write_points(tmp_path / "p.gpkg", xyz, v=xyz @ [1, 2, 3])
+    path = krige.run(
+        points, ["v"], tmp_path, variogram(tmp_path, "gaussian"), 20, 8, z_max=200, rotation=30
+    ).values["ESTIMATE"]
+    where = centres(path)
+    assert_allclose(where[0, 0, 0] - where[0, 1, 0], [10, 20 * 0.75**0.5, 0], atol=1e-9)
+    inner = (np.abs(where - 100) < 70).all(axis=-1)
+    assert inner.sum() > 500
+    assert_allclose(read_raster(path)[inner], where[inner] @ [1, 2, 3], atol=4)  # a block is 24
+
+
+def test_an_indicator_is_a_chance(example, tmp_path):
+    path = krige.run(
+        example.samples, ["Cu_pct"], tmp_path, indicator=0.3, template=example.blocks[0]
+    ).values["ESTIMATE"]
+    chance, grade = read_raster(path), read_raster(example.blocks[0])
+    assert (path.name, np.nanmin(chance), np.nanmax(chance)) == ("Cu_pct_over_0.3.tif", 0, 1)
+    assert np.nanmean(chance[grade > 0.5]) > 0.8 > 0.05 > np.nanmean(chance[grade < 0.1])

@@ -1,0 +1,139 @@
+"""Domains from logs and outlines, and what blind validation makes of rasters built on others."""
+
+import geopandas
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+from numpy.testing import assert_allclose
+from support import centres, class_names, read, read_raster, write_points
+
+from orescope.drillholes.example import Porphyry
+from orescope.feedback import InputError
+from orescope.jobs import blockcalculator, desurvey, informationvalue, krige, modeldomains, section
+from orescope.jobs.exampledata import ORIGIN
+
+
+def test_the_examples_alteration_is_recovered(example, tmp_path):
+    tables, logs, output = example.tables, tmp_path / "logs.gpkg", tmp_path / "a.tif"
+    desurvey.run(tables["COLLARS"], tables["GEOLOGY"], logs, tables["SURVEYS"])
+    values = modeldomains.run(
+        logs,
+        "alteration",
+        output,
+        block_size=20,
+        probability=tmp_path / "p.tif",
+        probabilities=tmp_path / "each",
+        report=tmp_path / "r.html",
+    ).values
+    found, xyz = class_names(output), centres(output) - ORIGIN
+    drilled = (found != "") & (np.linalg.norm(xyz[..., :2], axis=-1) < 300) & (xyz[..., 2] > 3750)
+    right = np.mean(found[drilled] == Porphyry(0).geology(xyz[drilled])["alteration"])
+    assert right > 0.85
+    assert values["ACCURACY"] == pytest.approx(right, abs=0.12)
+    chances = np.array([read_raster(path) for path in values["LAYERS"]])[:, found != ""]
+    assert_allclose(chances.sum(axis=0), 1, atol=1e-5)
+    assert_allclose(chances.max(axis=0), read_raster(tmp_path / "p.tif")[found != ""])
+
+
+def test_a_grade_shell(example, tmp_path):
+    modeldomains.run(
+        example.core, "Cu_pct", tmp_path / "s.tif", 0.3, template=example.folder / "true_ore.tif"
+    )
+    above, is_ore = (
+        class_names(tmp_path / "s.tif") == "above",
+        read_raster(example.folder / "true_ore.tif"),
+    )
+    assert above.sum() > 500
+    assert np.nanmean(is_ore[above]) > 0.8
+    with pytest.raises(InputError, match="give a cut-off"):
+        modeldomains.run(example.samples, "Cu_pct", tmp_path / "s.tif")
+
+
+@pytest.fixture
+def layered(tmp_path):
+    """Four corner holes through cover over granite, and the arguments that model them."""
+    hole, z = np.repeat(np.arange(4), 20), np.tile(np.arange(195.0, 0, -10), 4)
+    xyz = np.c_[hole % 2 * 300, hole // 2 * 200, z]
+    logs = write_points(
+        tmp_path / "logs.gpkg",
+        xyz,
+        hole=hole.astype(str),
+        rock=np.where(z > 150, "cover", "granite"),
+        Cu=z,
+    )
+    return {
+        "input": logs,
+        "field": "rock",
+        "output": tmp_path / "rock.tif",
+        "block_size": 10,
+        "extent": [0, 0, 300, 200],
+        "z_min": 0,
+    }
+
+
+@pytest.mark.parametrize("in_space", [False, True])
+def test_outlines_are_honoured(layered, tmp_path, in_space):
+    modeldomains.run(**layered)
+    path = tmp_path / "outlines.gpkg"
+    section.run(
+        layered["output"], tmp_path / "s.tif", start=[300, 105], end=[0, 105], outlines=path
+    )
+    drawn = geopandas.GeoDataFrame({"domain": ["dyke"]}, geometry=[shapely.box(60, 40, 140, 100)])
+    if in_space:
+        drawn.geometry = [
+            shapely.Polygon([(240, 105, 40), (160, 105, 40), (160, 105, 100), (240, 105, 100)])
+        ]
+    (drawn if in_space else pd.concat([read(path), drawn])).to_file(path)
+    modeldomains.run(**layered, outlines=[path])
+
+    (x, y, z), is_dyke = (
+        np.moveaxis(centres(layered["output"]), -1, 0),
+        class_names(layered["output"]) == "dyke",
+    )
+    assert np.array_equal(is_dyke[y == 105], ((abs(x - 200) < 40) & (abs(z - 70) < 30))[y == 105])
+    assert is_dyke[y == 115].sum() > 24
+    assert not informationvalue.run(
+        [layered["output"]], layered["input"], "Cu", 100, independent=True
+    ).values["BLIND"]
+
+
+@pytest.fixture(scope="module")
+def unrelated(tmp_path_factory):
+    """Each hole is ore or waste by chance, and its rock says which."""
+    folder, random = tmp_path_factory.mktemp("unrelated"), np.random.default_rng(1)
+    hole = np.repeat(np.arange(500), 6)
+    xyz = np.c_[random.uniform(0, 1500, (500, 2))[hole], np.tile(np.arange(6) * -10.0, 500)]
+    grade = random.lognormal(size=500)[hole]
+    samples = write_points(
+        folder / "s.gpkg", xyz, hole=hole.astype(str), Cu=grade, rock=np.where(grade > 1, "p", "q")
+    )
+    modeldomains.run(samples, "rock", folder / "rock.tif", block_size=10, probabilities=folder)
+    modeldomains.run(samples, "Cu", folder / "shell.tif", 1.0, template=folder / "rock.tif")
+    for domains in ("rock", "shell"):
+        krige.run(samples, ["Cu"], folder / domains, domains=folder / f"{domains}.tif")
+    both = [folder / "rock.tif", folder / "rock" / "Cu.tif"]
+    blockcalculator.run(both, "if(rock = 'p', Cu * 2, 0)", folder / "product.tif")
+    blockcalculator.run(both, "if(Cu > 1, Cu, null)", folder / "masked.tif")
+    return folder
+
+
+@pytest.mark.parametrize("name", ["rock", "rock_p", "rock/Cu", "shell/Cu", "product", "masked"])
+def test_validation_builds_them_again_without_the_held_out_holes(unrelated, name):
+    values = informationvalue.run(
+        [unrelated / f"{name}.tif"], unrelated / "s.gpkg", "Cu", 1.0
+    ).values
+    assert values["BLIND"]
+    assert values["AUC"] == pytest.approx(0.5, abs=0.07)
+
+
+def test_domains_from_elsewhere_are_not_blind(unrelated, tmp_path):
+    blockcalculator.run([unrelated / "rock.tif"], "x > 700", tmp_path / "drawn.tif")
+    grades = krige.run(
+        unrelated / "s.gpkg", ["Cu"], tmp_path, domains=tmp_path / "drawn.tif"
+    ).values["LAYERS"]
+    for independent in (False, True):
+        values = informationvalue.run(
+            grades, unrelated / "s.gpkg", "Cu", 1.0, independent=independent
+        ).values
+        assert values["BLIND"] == independent

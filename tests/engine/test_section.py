@@ -1,0 +1,65 @@
+import geopandas
+import numpy as np
+import pytest
+import shapely
+from numpy.testing import assert_allclose
+from support import centres, drill, read, read_raster, sample_raster, write_blocks
+
+from orescope.feedback import InputError
+from orescope.jobs import section
+
+BENT = shapely.LineString([(500_003, 6_999_981), (500_163, 6_999_861), (500_263, 6_999_861)])
+
+
+@pytest.fixture
+def blocks(tmp_path):
+    return write_blocks(tmp_path / "Cu.tif", np.arange(9 * 7 * 11).reshape(9, 7, 11))
+
+
+def test_a_bent_line_in_another_crs_cuts_the_blocks_under_it(blocks, tmp_path):
+    geopandas.GeoSeries([BENT], crs=32633).to_crs(4326).to_file(tmp_path / "line.gpkg")
+    section.run(
+        blocks,
+        tmp_path / "s.tif",
+        tmp_path / "line.gpkg",
+        frame=tmp_path / "f.gpkg",
+        intervals=tmp_path / "none.gpkg",
+    )
+    along, elevation, _ = centres(tmp_path / "s.tif").reshape(-1, 3).T
+    plan = shapely.get_coordinates(shapely.line_interpolate_point(BENT, along))
+    assert np.array_equal(
+        read_raster(tmp_path / "s.tif").ravel(), sample_raster(blocks, np.c_[plan, elevation])
+    )
+    assert along.max() == pytest.approx(300, abs=2)
+    assert "500163 E\n6999861 N" in set(read(tmp_path / "f.gpkg")["label"])
+
+
+def test_holes_are_projected_as_far_as_they_stay_near(blocks, tmp_path):
+    drill(
+        tmp_path,
+        "hole,x,y,z,azi,dip near,500050,6999890,300,90,-45 leaving,500100,6999900,300,0,-45 "
+        "far,500100,6999700,300,0,-90 past,500290,6999900,300,0,-90",
+        None,
+        "hole,from,to,Cu near,0,70.7107,1 leaving,0,100,2 far,0,50,3 past,0,50,4",
+        crs="EPSG:32633",
+    )
+    ends = {"start": [500_000, 6_999_900], "end": [500_275, 6_999_900]}
+    section.run(
+        blocks,
+        tmp_path / "s.tif",
+        **ends,
+        holes=tmp_path / "core.gpkg",
+        width=40,
+        intervals=tmp_path / "h.gpkg",
+        frame=tmp_path / "f.gpkg",
+    )
+    found = read(tmp_path / "h.gpkg")
+    assert list(found["hole"]) == ["near", "leaving"]
+    assert_allclose(found.bounds, [[50, 250, 100, 300], [100, 280, 100, 300]], atol=0.8)
+    assert_allclose(found["offset"], [-10, 10], atol=0.5)
+    assert {"near", "leaving"} < set(read(tmp_path / "f.gpkg")["label"])
+
+
+def test_a_line_off_the_model_is_refused(blocks, tmp_path):
+    with pytest.raises(InputError, match="crosses no block"):
+        section.run(blocks, tmp_path / "s.tif", start=[0, 0], end=[100, 0])
