@@ -112,4 +112,6 @@ def class_names(path):
     """Each block's class, or "" for nodata."""
     with rasterio.open(path) as file:
         names = json.loads(file.tags()["CLASSES"])
-        return np.array([names.get(str(code), "") for code in range(256)])[np.nan_to_num(file.read(), nan=255).astype(int)]
+        return np.array([names.get(str(code), "") for code in range(256)])[
+            np.nan_to_num(file.read(), nan=255).astype(int)
+        ]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..feedback import steps
-from ..geostats.fitting import FEWEST_SAMPLES
+from ..geostats.fitting import FEWEST_SAMPLES, fit_variogram
 from ..geostats.kriging import OrdinaryKriging
 from ..geostats.plan import Plan
 from ..geostats.samples import Samples, families, places
@@ -29,9 +29,10 @@ class ClassKriging:
         groups: np.ndarray | None = None,
     ) -> None:
         # The class nearest to half of the samples has the most contacts to fit a variogram to.
-        shares = np.bincount(logged.values.astype(int), minlength=count) / len(logged)
-        commonest = logged.values == np.argmin(np.abs(shares - 0.5))
-        variogram, search = plan.settle(replace(logged, values=commonest.astype(float)))
+        classes = (logged.values[:, None] == np.arange(count)).astype(float)
+        halved = replace(logged, values=classes[:, classes.var(axis=0).argmax()])
+        variogram = plan.variogram or fit_variogram(halved, served=classes).variogram
+        _, search = replace(plan, variogram=variogram).settle(logged)
         samples = logged
         if drawn is not None:
             holes = np.arange(len(logged)).astype(str) if logged.holes is None else logged.holes

@@ -1,8 +1,9 @@
 """Experimental variograms: half the mean squared difference of pairs, by lag and direction."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import ndtri
 
 from ..cores import in_threads
 from .lanes import kernel
@@ -28,10 +29,15 @@ class Lags:
 
 @kernel
 def _sum_pairs(
-    xyz: np.ndarray, values: np.ndarray, holes: np.ndarray, heads: np.ndarray, edges: np.ndarray
+    xyz: np.ndarray,
+    values: np.ndarray,
+    scores: np.ndarray,
+    holes: np.ndarray,
+    heads: np.ndarray,
+    edges: np.ndarray,
 ) -> np.ndarray:
     """Sums by (same hole, direction, lag). Samples are sorted by their first coordinate."""
-    sums = np.zeros((2, 3 * FACETS * FACETS, len(edges) - 1, 8))
+    sums = np.zeros((2, 3 * FACETS * FACETS, len(edges) - 1, 9))
     lowest, highest = edges[0] ** 2, edges[-1] ** 2
     for i in heads:
         for j in range(i + 1, len(xyz)):
@@ -64,6 +70,7 @@ def _sum_pairs(
             sums[same, facet, lag, 5] += sign * x
             sums[same, facet, lag, 6] += sign * y
             sums[same, facet, lag, 7] += sign * z
+            sums[same, facet, lag, 8] += (scores[i] - scores[j]) ** 2 / 2
     return sums
 
 
@@ -98,6 +105,9 @@ class Experimental:
             values[order] - values.mean(),
             holes[order].astype(np.int64),
         )
+        _, rank, ties = np.unique(values, return_inverse=True, return_counts=True)
+        scores = ndtri((ties.cumsum() - ties / 2) / len(values))[rank]
+        scores /= scores.std() or 1
 
         def one_pass(part: np.ndarray) -> np.ndarray:
             within = np.searchsorted(xyz[:, 0], xyz[:, 0] + part[-1], side="right") - np.arange(
@@ -105,7 +115,7 @@ class Experimental:
             )
             count = int(np.clip(len(xyz) * PAIR_BUDGET / within.sum(), 1, len(xyz)))
             heads = np.random.default_rng(0).permutation(len(xyz))[:count]
-            return _sum_pairs(xyz, values, holes, np.sort(heads), part)
+            return _sum_pairs(xyz, values, scores, holes, np.sort(heads), part)
 
         # Short lags matter most and have the fewest pairs, so they get a budget of their own.
         split = int(np.clip(np.searchsorted(edges, edges[-1] / 8), 1, len(edges) - 2))
@@ -123,10 +133,26 @@ class Experimental:
     def by_direction(self, same_hole: bool = False) -> Lags:
         return self._means(self.sums[1] if same_hole else self.sums.sum(axis=0))
 
+    def of_scores(self) -> Lags:
+        """By direction, of normal scores, in which a few rich pairs cannot mimic anisotropy."""
+        sums = self.sums.sum(axis=0)
+        filled = sums[sums[..., 0] > 0]
+        return replace(self._means(sums), gamma=filled[:, 8] / filled[:, 0])
+
+    def stretched(self, matrix: np.ndarray) -> Lags:
+        """In all directions, with distances as they are once `matrix` has made a shape round."""
+        sums = self.sums.sum(axis=0)
+        lags, filled = self._means(sums), sums[sums[..., 0] > 0]
+        distance = np.linalg.norm(lags.vectors @ matrix.T, axis=1)
+        filled[:, 1] = distance * lags.pairs
+        pooled = np.zeros_like(sums[:1])
+        np.add.at(pooled[0], np.searchsorted(self.edges[1:-1], distance), filled)
+        return self._means(pooled)
+
     def along(self, axis: np.ndarray, tolerance: float = 25.0) -> Lags:
         """Pairs whose direction is within about `tolerance` degrees of an axis."""
         sums = self.sums.sum(axis=0)
-        vectors = sums[..., 5:]
+        vectors = sums[..., 5:8]
         near = np.abs(vectors @ axis) >= np.cos(np.radians(tolerance)) * np.linalg.norm(
             vectors, axis=-1
         )
@@ -139,6 +165,6 @@ class Experimental:
         if self.sill is not None:
             variance = square - mean**2
             gamma = self.sill * gamma / np.maximum(variance, 1e-9 * self.sill)
-        vectors = sums[filled][:, 5:]
+        vectors = sums[filled][:, 5:8]
         direction = vectors / np.maximum(np.linalg.norm(vectors, axis=1), 1e-300)[:, None]
         return Lags(pairs, distance, gamma, direction, np.nonzero(filled)[1])

@@ -9,12 +9,13 @@ from ..feedback import InputError
 from .experimental import Experimental, Lags, default_edges
 from .kriging import OrdinaryKriging, Search
 from .samples import Samples, families, places
-from .variogram import MODELS, Structure, Variogram, angles_of
+from .variogram import MODELS, Structure, Variogram, angles_of, to_unit_sphere
 
 FEWEST_SAMPLES = 10
 MAX_RATIO = 6.0
 LONG_TAIL = 2.0  # the skewness past which a few pairs would decide the fit
 TRIAL_SAMPLES = 6000
+ROUNDNESS = 0.3  # the pull toward a sphere, which settles directions that no pairs show
 LEAST_NUGGET = 0.01  # of the variance; keeps near-twin samples from giving wild weights
 
 
@@ -32,8 +33,12 @@ def fit_variogram(
     structures: int = 2,
     anisotropy: str = "auto",
     edges: np.ndarray | None = None,
+    served: np.ndarray | None = None,
 ) -> Fit:
-    """With `anisotropy` "auto", it is kept only if it predicts left-out holes clearly better."""
+    """With `anisotropy` "auto", it is kept only if it predicts left-out holes clearly better.
+
+    That is judged on the columns of `served`, if the variogram is to krige those.
+    """
     place = places(samples.xyz)
     if place.max() + 1 < FEWEST_SAMPLES:
         raise InputError(
@@ -58,12 +63,26 @@ def fit_variogram(
     isotropic = _least_squares(lags, model, structures, variance, 0)
     if anisotropy == "none" or (anisotropy == "auto" and family.max() < 7):
         return Fit(isotropic, experimental, cap, None)
-    oriented = _least_squares(
-        experimental.by_direction(), model, structures, variance, 3 if samples.is_3d else 2
+    # The shape comes from normal scores, and then the sills and ranges from the values.
+    shape = _least_squares(
+        experimental.of_scores(), model, structures, 1.0, 3 if samples.is_3d else 2
+    ).longest
+    ratios = np.array(shape.ranges) / np.prod(shape.ranges) ** (1 / 3)
+    lags = experimental.stretched(to_unit_sphere(_triple(ratios), shape.angles))
+    rounded = _least_squares(lags, model, structures, variance, 0)
+    stretched = (
+        replace(each, ranges=_triple(ratios * each.ranges), angles=shape.angles)
+        for each in rounded.structures
     )
+    oriented = replace(rounded, structures=tuple(stretched))
     if anisotropy == "always":
         return Fit(oriented, experimental, cap, None)
-    gain, clear = _blind_gain(replace(samples, values=values), family, isotropic, oriented)
+    gain, clear = _blind_gain(
+        replace(samples, values=values[:, None] if served is None else served),
+        family,
+        isotropic,
+        oriented,
+    )
     return Fit(oriented if clear else isotropic, experimental, cap, gain)
 
 
@@ -103,9 +122,7 @@ def _least_squares(
         ratios, axes = shape(terms)
         distance = np.linalg.norm(vectors @ (axes.T / ratios), axis=1)
         gamma = unknowns[0] + (1 - MODELS[model](distance[:, None] / np.exp(ranges))) @ sills
-        return np.r_[
-            weights * (gamma - lags.gamma / variance), 0.03 * terms
-        ]  # unseen directions stay round
+        return np.r_[weights * (gamma - lags.gamma / variance), ROUNDNESS * terms]
 
     near, far = np.log(lags.distance.min()), np.log(lags.distance.max() * 1.2)
     lower = np.r_[LEAST_NUGGET, [0] * count, [near] * count, [-bound] * shape_terms]
@@ -174,7 +191,7 @@ def _blind_gain(
             .fit(samples, fold)
             .predict(samples.xyz[rows], fold[rows])
         )
-        errors.append((estimate[:, 0] - samples.values[rows]) ** 2)
+        errors.append(((estimate[:, :-1] - samples.values[rows]) ** 2).sum(axis=1))
     saved = np.bincount(family[rows], np.nan_to_num(errors[0] - errors[1]))
     gain = float(saved.sum() / max(np.nansum(errors[0]), 1e-300))
     return gain, bool(gain > 0.01 and saved.sum() > 1.5 * saved.std() * np.sqrt(len(saved)))

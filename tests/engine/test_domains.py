@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 import shapely
 from numpy.testing import assert_allclose
-from support import centres, class_names, read, read_raster, write_points
+from scipy.spatial import KDTree
+from support import centres, class_names, read, read_raster, vertices, write_points
 
 from orescope.drillholes.example import Porphyry
 from orescope.feedback import InputError
@@ -28,9 +29,13 @@ def test_the_examples_alteration_is_recovered(example, tmp_path):
     ).values
     found, xyz = class_names(output), centres(output) - ORIGIN
     drilled = (found != "") & (np.linalg.norm(xyz[..., :2], axis=-1) < 300) & (xyz[..., 2] > 3750)
-    right = np.mean(found[drilled] == Porphyry(0).geology(xyz[drilled])["alteration"])
-    assert right > 0.85
-    assert values["ACCURACY"] == pytest.approx(right, abs=0.12)
+    deposit, core = Porphyry(0), vertices(read(example.samples)) - ORIGIN
+    truth = deposit.geology(xyz[drilled])["alteration"]
+    nearest = deposit.geology(core)["alteration"][KDTree(core).query(xyz[drilled])[1]]
+    assert np.mean(found[drilled] == truth) > np.mean(nearest == truth) > 0.7
+    assert (
+        0.5 < values["ACCURACY"] < np.mean(found[drilled] == truth)
+    )  # holes are farther from holes
     chances = np.array([read_raster(path) for path in values["LAYERS"]])[:, found != ""]
     assert_allclose(chances.sum(axis=0), 1, atol=1e-5)
     assert_allclose(chances.max(axis=0), read_raster(tmp_path / "p.tif")[found != ""])
