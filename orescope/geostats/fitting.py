@@ -18,6 +18,17 @@ TRIAL_SAMPLES = 6000
 ROUNDNESS = 0.3  # the pull toward a sphere, which settles directions that no pairs show
 LEAST_NUGGET = 0.01  # of the variance; keeps near-twin samples from giving wild weights
 
+# Symmetric matrices of trace 0. The first two act in plan alone.
+_SHAPES = np.array(
+    [
+        [[1, 0, 0], [0, -1, 0], [0, 0, 0]],
+        [[0, 1, 0], [1, 0, 0], [0, 0, 0]],
+        [[-0.5, 0, 0], [0, -0.5, 0], [0, 0, 1]],
+        [[0, 0, 1], [0, 0, 0], [1, 0, 0]],
+        [[0, 0, 0], [0, 0, 1], [0, 1, 0]],
+    ]
+)
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -107,22 +118,32 @@ def _least_squares(
     weights = lags.pairs / (lags.pairs + 200)
     weights *= by_lag / (by_lag + 50) / np.bincount(lags.number, weights)[lags.number]
     weights = np.sqrt(weights / (lags.distance / lags.distance.max() + 0.1))
-    vectors = lags.vectors if dimensions else lags.distance[:, None] * [1, 0, 0]
+    vectors = lags.vectors.T.copy()
     shape_terms = {0: 0, 2: 2, 3: 5}[dimensions]
     bound = np.log(MAX_RATIO) / 2
 
     def shape(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        a, b, c, d, e = np.pad(terms, (0, 5 - len(terms)))
-        matrix = np.array([[a - c / 2, b, d], [b, -a - c / 2, e], [d, e, c]])
-        logs, axes = np.linalg.eigh(matrix)
-        return np.exp(logs.clip(-bound, bound))[::-1], axes.T[::-1]
+        """The ratios and axes for each row of terms."""
+        logs, axes = np.linalg.eigh(np.tensordot(terms, _SHAPES[:shape_terms], 1))
+        return np.exp(logs.clip(-bound, bound))[..., ::-1], axes.swapaxes(-1, -2)[..., ::-1, :]
 
-    def misfit(unknowns: np.ndarray) -> np.ndarray:
-        sills, ranges, terms = np.split(unknowns[1:], [count, 2 * count])
-        ratios, axes = shape(terms)
-        distance = np.linalg.norm(vectors @ (axes.T / ratios), axis=1)
-        gamma = unknowns[0] + (1 - MODELS[model](distance[:, None] / np.exp(ranges))) @ sills
-        return np.r_[weights * (gamma - lags.gamma / variance), ROUNDNESS * terms]
+    def misfits(unknowns: np.ndarray) -> np.ndarray:
+        """For several sets of unknowns at once."""
+        nugget, sills, ranges, terms = np.split(unknowns, [1, 1 + count, 1 + 2 * count], axis=1)
+        distance = lags.distance[None]
+        if dimensions:
+            ratios, axes = shape(terms)
+            distance = np.sqrt(np.square((axes / ratios[..., None]) @ vectors).sum(axis=1))
+        parts = (1 - MODELS[model](distance[:, None] / np.exp(ranges)[..., None])) * sills[
+            ..., None
+        ]
+        return np.hstack(
+            [weights * (nugget + parts.sum(axis=1) - lags.gamma / variance), ROUNDNESS * terms]
+        )
+
+    def slopes(unknowns: np.ndarray) -> np.ndarray:
+        found = misfits(unknowns + 1e-7 * np.eye(len(unknowns) + 1, len(unknowns), -1))
+        return (found[1:] - found[0]).T / 1e-7
 
     near, far = np.log(lags.distance.min()), np.log(lags.distance.max() * 1.2)
     lower = np.r_[LEAST_NUGGET, [0] * count, [near] * count, [-bound] * shape_terms]
@@ -137,7 +158,12 @@ def _least_squares(
         for low, high in ((0.6, 1.0), (0.3, 0.75))
     )
     best = min(
-        (least_squares(misfit, start, bounds=(lower, upper), ftol=1e-5) for start in starts),
+        (
+            least_squares(
+                lambda x: misfits(x[None])[0], start, slopes, bounds=(lower, upper), ftol=1e-5
+            )
+            for start in starts
+        ),
         key=lambda r: r.cost,
     ).x
 

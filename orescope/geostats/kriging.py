@@ -11,7 +11,7 @@ from ..cores import in_threads
 from ..feedback import InputError
 from ..grid import Grid, Window, shape_of
 from .lanes import TAG_MASK
-from .neighbours import nearest
+from .neighbours import drop_distant, nearest
 from .samples import Samples, families, places
 from .sectors import nearest_by_sector
 from .systems import solve
@@ -31,6 +31,7 @@ class Search:
     max_per_hole: int = 0  # 0: no limit
     sectors: int = 0  # or 4, or 8
     max_per_sector: int = 0  # 0: an equal share of the neighbours
+    extrapolation: float | None = None  # a target needs a neighbour this near
 
 
 def block_nodes(grid: Grid, discretisation: int) -> np.ndarray:
@@ -128,6 +129,8 @@ class OrdinaryKriging:
         neighbours = find(
             targets @ self.to_search_, slots, candidates, self.searched_, *self.limits_
         )
+        if self.search.extrapolation:
+            drop_distant(neighbours, targets, self.xyz_, self.search.extrapolation)
         result = solve(
             targets,
             neighbours,

@@ -309,3 +309,19 @@ def nearest(
     samples equally near, the earlier wins.
     """
     return _choose(targets, *descend(_narrow, targets, slots, candidates, search), *search)
+
+
+@kernel
+def drop_distant(
+    neighbours: np.ndarray, targets: np.ndarray, samples: np.ndarray, most: float
+) -> None:
+    """Take all neighbours from targets that have none within a plain distance."""
+    for target in range(len(targets)):
+        for rank in range(neighbours.shape[1]):
+            sample, squared = neighbours[target, rank], 0.0
+            for axis in range(3):
+                squared += (samples[sample, axis] - targets[target, axis]) ** 2
+            if sample >= 0 and squared <= most * most:
+                break
+        else:
+            neighbours[target] = -1

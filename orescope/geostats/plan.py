@@ -13,6 +13,7 @@ from .samples import Samples, hole_distances
 from .variogram import Triple, Variogram
 
 MOST_RANGES = 2.5
+MOST_SPACINGS = 2.0
 OWN_VARIOGRAM = 100  # a domain with fewer samples borrows the shape of the whole set's
 
 
@@ -47,9 +48,10 @@ class Plan:
         usual, sparse = np.percentile(hole_distances(samples), [50, 95])
         radii = np.maximum(np.clip(sparse, ranges, MOST_RANGES * ranges), 1.5 * usual)
         major, semi, minor = radii.tolist()
-        return variogram, Search(
-            (major, semi, minor), self.angles or variogram.longest.angles, *limits
-        )
+        # A trend gives ranges far past the drilling, and would carry grades as far.
+        farthest = float(max(MOST_SPACINGS * usual, sparse)) if samples.holes is not None else None
+        angles = self.angles or variogram.longest.angles
+        return variogram, Search((major, semi, minor), angles, *limits, farthest)
 
     def settle_domains(self, samples: Samples) -> dict[int, tuple[Variogram, Search]]:
         """With no domains, all samples are in domain 0."""

@@ -52,7 +52,12 @@ def kriging_sections(
         report.section(
             f"{name} in {classes[code]}" if classes[code] else name,
             f"{len(values):,} samples with a mean of {written(values.mean())}, searched to "
-            f"{written(search.radii[: 3 if is_3d else 2])} at angles {written(search.angles)}.",
+            f"{written(search.radii[: 3 if is_3d else 2])} at angles {written(search.angles)}."
+            + (
+                f" No block over {written(search.extrapolation)} from a sample is estimated."
+                if search.extrapolation
+                else ""
+            ),
         )
         variogram_table(report, variogram, is_3d)
 

@@ -239,3 +239,12 @@ def test_an_indicator_is_a_chance(example, tmp_path):
     chance, grade = read_raster(path), read_raster(example.blocks[0])
     assert (path.name, np.nanmin(chance), np.nanmax(chance)) == ("Cu_pct_over_0.3.tif", 0, 1)
     assert np.nanmean(chance[grade > 0.5]) > 0.8 > 0.05 > np.nanmean(chance[grade < 0.1])
+
+
+def test_a_long_range_does_not_carry_grades_far_past_the_holes(tmp_path):
+    points = holes(tmp_path, [(x, y, 100) for x in (0, 50) for y in (0, 50)])
+    box = {"extent": [0, 0, 400, 50], "z_min": 0, "block_size": 10}
+    path = krige.run(points, ["Cu"], tmp_path, variogram(tmp_path, reach=2000), **box).values[
+        "ESTIMATE"
+    ]
+    assert centres(path)[np.isfinite(read_raster(path)), 0].max() == 145
