@@ -36,7 +36,6 @@ from qgis.core import (
     QgsVectorLayerSimpleLabeling,
     QgsWkbTypes,
 )
-from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor
 
 from .outputs import open_layer
@@ -80,11 +79,9 @@ def _symbol(
     if layer.geometryType() == Qgis.GeometryType.Line:
         symbol.setWidth(width)
         if cased:  # so that it shows on blocks of its own colour
-            for casing in (
-                symbol.symbolLayer(0),
-                QgsSimpleLineSymbolLayer(QColor("#ffffff"), width + 0.6),
-            ):
-                casing.setPenCapStyle(Qt.PenCapStyle.FlatCap)
+            symbol.setWidth(width := 1.3)
+            casing = QgsSimpleLineSymbolLayer(QColor("#ffffff"), width + 0.4)
+            symbol.symbolLayer(0).setRenderingPass(1)
             symbol.insertSymbolLayer(0, casing)
     elif layer.geometryType() == Qgis.GeometryType.Point:
         symbol.setSize(1.6)
@@ -149,6 +146,7 @@ def graduated(
     order = QgsFeatureRequest.OrderByClause(QgsExpression.quotedColumnRef(field))
     renderer.setOrderBy(QgsFeatureRequest.OrderBy([order]))
     renderer.setOrderByEnabled(True)
+    renderer.setUsingSymbolLevels(cased)
     layer.setRenderer(renderer)
 
 
@@ -159,6 +157,7 @@ def categories(layer: QgsVectorLayer, field: str, names: list[str], cased: bool 
         for name, colour in pairs
     ]
     layer.setRenderer(QgsCategorizedSymbolRenderer(field, listed))
+    layer.renderer().setUsingSymbolLevels(cased)
 
 
 def frame(layer: QgsVectorLayer) -> None:

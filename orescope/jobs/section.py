@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +45,9 @@ def run(
     # Columns much finer than the blocks keep their edges in place on an oblique line.
     columns = min(int(np.ceil(section.length / grid.spacing[1:].min() * 8)), MOST_COLUMNS)
     transform = Affine(section.length / columns, 0, 0, 0, -grid.block_height, grid.z_top)
-    sheet = Grid(transform, (1, grid.shape[0], columns))
+    sheet = Grid(
+        transform, (1, grid.shape[0], columns)
+    )  # with no CRS, QGIS draws it as it is in any project
     values = layer.at(grid.locate(section.to_map(sheet.plan().reshape(-1, 2))))
     if np.isnan(values).all():
         raise InputError(
@@ -62,54 +65,23 @@ def run(
         else Shown(output, title, "steps", {"breaks": breaks})
     ]
 
-    table = read_table(holes) if holes else None
-    projected, shapes = pd.DataFrame({"offset": np.zeros(0)}), np.zeros(0, object)
-    if table is not None:
-        rows, shapes, offsets = section.features(_in_space(table, grid), width)
-        projected = table.frame.iloc[rows].assign(
-            **{distinct_names(["offset"], tuple(table.columns))[0]: offsets.round(2)}
-        )
-        (log.info if len(rows) else log.warning)(
-            "%d of %d rows of '%s' lie within %g of the section.",
-            len(set(rows)),
-            len(table),
-            table.name,
-            width / 2,
-        )
+    projected, shapes, hole = pd.DataFrame({"offset": np.zeros(0)}), np.zeros(0, object), None
+    if holes:
+        table = read_table(holes)
+        projected, shapes = _project(table, section, grid, width)
+        hole, field = table.find("hole"), table.column(field) if field else None
     if intervals:
-        write_layer(
-            intervals, projected, shapes, shapes[0].geom_type if len(shapes) else "LineString"
-        )
-        column = table and (table.column(field) if field else layer.name)
-        style = by_value(
-            intervals,
-            "Holes on section",
-            projected[[column]]
-            if column in projected
-            else projected.drop(columns=["hole", "from_depth", "to_depth"], errors="ignore"),
-        )
-        if column == layer.name and column in projected:  # the same colours as the blocks
-            style = Shown(
-                intervals,
-                style.title,
-                *(
-                    ("categories", {"field": column, "names": list(layer.classes.values())})
-                    if layer.classes
-                    else ("graduated", {"field": column, "breaks": breaks})
-                ),
-            )
-        shown.insert(
-            0,
-            Shown(
-                style.path,
-                style.title,
-                style.style,
-                style.options | ({"cased": True} if style.options else {}),
-            ),
-        )
+        kind = shapes[0].geom_type if len(shapes) else "LineString"
+        write_layer(intervals, projected, shapes, kind)
+        shown.insert(0, _holes_style(intervals, projected, field or layer.name, layer, breaks))
     if frame:
-        hole = table and table.find("hole")
-        _write_frame(frame, section, grid, projected[hole].to_numpy() if hole else None, shapes)
+        _write_frame(
+            frame,
+            section,
+            grid,
+            projected[hole].to_numpy() if hole else None,
+            shapes,
+        )
         shown.insert(0, Shown(frame, "Section frame", "frame"))
     if outlines:
         sides = shapely.box(
@@ -160,7 +132,9 @@ def _line(
     )
 
 
-def _in_space(table: Table, grid: Grid) -> np.ndarray:
+def _project(
+    table: Table, section: Section, grid: Grid, width: float
+) -> tuple[pd.DataFrame, np.ndarray]:
     geometry = table.geometry
     if geometry is None or not shapely.get_dimensions(geometry).any():
         geometry = shapely.points(coordinates(table)[0])
@@ -171,9 +145,33 @@ def _in_space(table: Table, grid: Grid) -> np.ndarray:
         raise InputError(
             f"'{table.name}' has no 3D lines or points. Use desurveyed intervals or composites."
         )
-    return shapely.transform(
+    moved = shapely.transform(
         geometry, lambda xyz: reproject(xyz, table.crs, grid.crs), include_z=True
     )
+    rows, shapes, offsets = section.features(moved, width)
+    (log.info if len(rows) else log.warning)(
+        "%d of %d rows of '%s' lie within %g of the section.",
+        len(set(rows)),
+        len(table),
+        table.name,
+        width / 2,
+    )
+    (name,) = distinct_names(["offset"], tuple(table.columns))
+    return table.frame.iloc[rows].assign(**{name: offsets.round(2)}), shapes
+
+
+def _holes_style(
+    path: Path, holes: pd.DataFrame, field: str, layer: Layer, breaks: list[float]
+) -> Shown:
+    """In the blocks' colours, if the holes show the same field."""
+    values = holes.drop(columns=["hole", "from_depth", "to_depth"], errors="ignore")
+    shown = by_value(path, "Holes on section", holes[[field]] if field in holes else values)
+    options = shown.options | {"cased": True} if shown.options else {}
+    if options.get("field") == layer.name and "breaks" in options:
+        options["breaks"] = breaks
+    elif options.get("field") == layer.name and layer.classes:
+        options["names"] = list(layer.classes.values())
+    return replace(shown, options=options)
 
 
 def _write_frame(
