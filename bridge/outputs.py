@@ -194,6 +194,14 @@ def _move(file: Path, destination: Path, undo: ExitStack) -> None:
     undo.callback(destination.unlink)
 
 
+class _AsText(QgsVectorFileWriter.FieldValueConverter):
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+
+    def convert(self, index: int, value: object) -> object:
+        is_formula = isinstance(value, str) and re.match(r"(?!-[\d.]+$)[=+\-@\t\r]", value)
+        return f"'{value}" if is_formula else value
+
+
 def _copy_layer(output: Output, path: Path) -> None:
     layer, options = open_layer(str(output.staged)), QgsVectorFileWriter.SaveVectorOptions()
     options.driverName, options.layerName = (
@@ -206,7 +214,9 @@ def _copy_layer(output: Output, path: Path) -> None:
         options.actionOnExistingFile = (
             QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
         )
-    elif options.driverName == "CSV" and layer.isSpatial():
+    elif options.driverName == "CSV":
+        options.fieldValueConverter = as_text = _AsText()  # noqa: F841 (QGIS does not keep it alive)
+    if options.driverName == "CSV" and layer.isSpatial():
         options.layerOptions = [
             "GEOMETRY=AS_XYZ"
             if layer.geometryType() == Qgis.GeometryType.Point

@@ -1,7 +1,6 @@
 """Block models as CSV: a row for each block, and a file beside it that describes the grid."""
 
 import json
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,25 +13,13 @@ from ..evidence.layers import Layer
 from ..feedback import InputError
 from ..grid import Grid, Window
 from ..headers import distinct_names
+from .tables import as_text
 
 PLACE = ("X", "Y", "Z", "DX", "DY", "DZ")
 
 
 def _beside(path: Path) -> Path:
     return path.with_suffix(".grid.json")
-
-
-def as_text(cell: str) -> str:
-    """With an apostrophe, if a spreadsheet would take it for a formula."""
-    return (
-        f"'{cell}"
-        if re.match(r"[=+\-@\t\r]", cell) and not re.fullmatch(r"-[\d.]+", cell)
-        else cell
-    )
-
-
-def from_text(cell: str) -> str:
-    return cell[1:] if as_text(cell[1:]) == cell else cell
 
 
 def write_csv(path: Path, layers: list[Layer], windows: Iterable[Window]) -> None:

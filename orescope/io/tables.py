@@ -26,6 +26,7 @@ WORKBOOK_SUFFIXES = {".xlsx", ".xlsm"}
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252", "cp1251"]
 MAX_TEXT_BYTES = 2 * 1024**3
 HEADER_SEARCH = 60  # rows
+_FORMULA = r"(?!-[\d.]+$)[=+\-@\t\r]"
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,11 @@ def _read_text(path: Path, name: str) -> Table:
             "an unclosed quotation mark."
         ) from error
     for column, cells in body.select_dtypes(exclude="float").items():
-        body[column] = pd.Categorical.from_codes(*pd.factorize(cells.to_numpy()))
+        codes, written = pd.factorize(cells.to_numpy())
+        merged, distinct = pd.factorize(
+            np.array([_from_text(str(cell)) for cell in written], object)
+        )
+        body[column] = pd.Categorical.from_codes(np.append(merged, -1)[codes], distinct)
     body.index += header + 2
     overflow = body.iloc[:, len(top[header]) :].notna().any(axis=1)
     if overflow.any():
@@ -108,7 +113,16 @@ def _read_text(path: Path, name: str) -> Table:
             f"Row {overflow.idxmax()} of '{name}' has more cells than the header has names. Quote "
             f"any cell that holds a '{separator}', or name the extra column."
         )
-    return Table(name, _named(body, top[header]), separator=separator)
+    return Table(name, _named(body, list(map(_from_text, top[header]))), separator=separator)
+
+
+def as_text(cell: str) -> str:
+    """With an apostrophe, if a spreadsheet would take it for a formula. Reading undoes it."""
+    return f"'{cell}" if re.match(_FORMULA, cell) else cell
+
+
+def _from_text(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and re.match(_FORMULA, cell[1:]) else cell
 
 
 def _textual(top: list[list[str]]) -> list[int]:

@@ -12,7 +12,7 @@ from ..drillholes.assays import is_measured, read_values
 from ..evidence.recipes import NO_CLASS
 from ..feedback import InputError, log, some, stage, steps
 from ..grid import Grid, cells_of, metres_per_unit
-from ..io.blocktables import from_text, read_description
+from ..io.blocktables import read_description
 from ..io.rasters import RasterWriter, raster_paths
 from ..io.tables import TableInput, TableSource, read_table
 from ..points import coordinates
@@ -92,26 +92,23 @@ def run(
             if column not in used + sized and headers.key(column) not in headers.BLOCK_INDICES
         ]
     )
-    paths = raster_paths(
-        output, [from_text(column) + end for end in ("", "_filled") for column in columns]
-    )
+    paths = raster_paths(output, [column + end for end in ("", "_filled") for column in columns])
     density, written = _density(table), []
     with stage(0.5, 1):
-        for column, path, filled_path in steps(
+        for name, path, filled_path in steps(
             zip(columns, paths, paths[len(columns) :], strict=False)
         ):
-            name = from_text(column)
-            if name not in known and is_measured(table, column):
-                values, classes = read_values(table, column), None
-                means = pieces.mean(values, density if headers.is_grade(column) else None)
+            if name not in known and is_measured(table, name):
+                values, classes = read_values(table, name), None
+                means = pieces.mean(values, density if headers.is_grade(name) else None)
                 filled = pieces.filled(np.isfinite(values))
             else:
-                codes, classes = _codes(table, column, known.get(name))
+                codes, classes = _codes(table, name, known.get(name))
                 means, filled = pieces.majority(codes), np.ones(1)
             if np.isnan(means).all() or len(classes or ()) >= NO_CLASS:
                 log.warning(
                     "Column '%s' is left out, as it is empty or has over %d classes.",
-                    column,
+                    name,
                     NO_CLASS - 1,
                 )
                 continue
@@ -164,7 +161,7 @@ def _codes(
     table: Table, column: str, known: dict[int, str] | None
 ) -> tuple[np.ndarray, dict[int, str]]:
     text = table.text(column)
-    labels = [from_text(cell.strip()) for cell in text.categories]
+    labels = [cell.strip() for cell in text.categories]
     names = sorted(set(labels) - {""})
     classes = known if known and set(known.values()) >= set(names) else dict(enumerate(names))
     codes = pd.Series(labels).map({name: code for code, name in classes.items()})

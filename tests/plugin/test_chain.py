@@ -4,7 +4,16 @@ import json
 import subprocess
 
 from orescope_qgis.bridge.process import PLUGIN
-from qgis.core import Qgis, QgsDoubleRange, QgsRasterLayer, QgsVectorLayer
+from qgis.core import (
+    Qgis,
+    QgsDoubleRange,
+    QgsGeometry,
+    QgsPointXY,
+    QgsRasterLayer,
+    QgsRectangle,
+    QgsVectorLayer,
+    QgsVectorLayerUtils,
+)
 from toolbox import TEMPORARY, raster_bytes, rows, run, run_and_load
 
 ORE = {"ORE_FIELD": "Cu_pct", "CUTOFF": 0.3}
@@ -79,3 +88,34 @@ def test_results_arrive_named_and_styled(tables, tmp_path):
         assert layer.renderer().type() == "singlebandpseudocolor"
         assert heights.mode() == Qgis.RasterElevationMode.FixedRangePerBand
         assert heights.bandForElevationRange(layer, QgsDoubleRange(4110, 4120)) == 2
+
+
+def test_an_outline_digitised_on_a_section_shapes_the_domains(tables, tmp_path):
+    logs = run(
+        "desurvey",
+        **tables | {"INTERVALS": tables["INTERVALS"].replace("assays", "geology")},
+        OUTPUT=TEMPORARY,
+    )["OUTPUT"]
+    modelling = {"INPUT": logs, "FIELD": "lithology", "BLOCK_SIZE": 25, "OUTPUT": TEMPORARY}
+    ends = {"START": "639700,3250010 [EPSG:32645]", "END": "640300,3250010 [EPSG:32645]"}
+    outputs = dict.fromkeys(("OUTPUT", "INTERVALS", "FRAME", "OUTLINES"), TEMPORARY)
+    layers = run_and_load(
+        "section", INPUT=run("modeldomains", **modelling)["OUTPUT"], HOLES=logs, **ends, **outputs
+    )
+    assert layers["Holes on section"].renderer().classAttribute() == "lithology"
+
+    outlines = layers["Section outlines"]
+    outlines.startEditing()  # and never saved
+    drawn = QgsVectorLayerUtils.createFeature(
+        outlines, QgsGeometry.fromRect(QgsRectangle(20, 3900, 120, 4000))
+    )
+    drawn["domain"] = "cover"
+    outlines.addFeature(drawn)
+    domains = run("modeldomains", **modelling, OUTLINES=[outlines])["OUTPUT"]
+    outlines.rollBack()
+    after = QgsRasterLayer(run("section", INPUT=domains, **ends, OUTPUT=TEMPORARY)["OUTPUT"])
+    codes = [
+        each.dataProvider().sample(QgsPointXY(70, 3950), 1)[0]
+        for each in (layers["Section of lithology"], after)
+    ]
+    assert [after.renderer().label(code) for code in codes] == ["andesite", "cover"]

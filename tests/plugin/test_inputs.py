@@ -149,3 +149,10 @@ def test_nodata_set_in_qgis(tmp_path):
 def test_a_bad_value_is_not_taken_as_the_default(b, desurvey, given, message):
     with pytest.raises(QgsProcessingException, match=message):
         desurvey(b, **given)
+
+
+def test_text_in_a_csv_stays_text_for_spreadsheets(b, desurvey, tmp_path):
+    (tmp_path / "logs.csv").write_text("hole,from,to,note\n001,0,1,=1+1\n")
+    core = desurvey(b, INTERVALS=str(tmp_path / "logs.csv"), OUTPUT=str(tmp_path / "core.csv"))
+    assert rows(core, "note") == [("'=1+1",)]
+    assert rows(run("composite", INPUT=core, OUTPUT=TEMPORARY)["OUTPUT"], "note") == [("=1+1",)]
