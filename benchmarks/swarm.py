@@ -13,11 +13,13 @@ from torch.utils.data import DataLoader, TensorDataset
 from orescope.evidence.recipes import by_products
 from orescope.evidence.split import split
 from orescope.jobs import krige
-from orescope.jobs.evidence import read_labels, read_layers
+from orescope.jobs.evidence import read_layers
+from orescope.jobs.labels import read_labels
 from orescope.learning.swarm import Settings, fly
 from orescope.learning.training import Lesson, Run, tune
-from orescope.prospectivity.fitting import SPACE, Rows, lessons_for, start
-from orescope.prospectivity.patches import offsets_of, reach_of
+from orescope.prospectivity.baseline import start
+from orescope.prospectivity.fitting import SPACE, lessons_for
+from orescope.prospectivity.patches import Rows, offsets_of, reach_of
 
 ELEMENTS = ["Cu_pct", "Au_ppm", "Ag_ppm", "Mo_ppm", "Pb_ppm", "Zn_ppm"]
 
@@ -26,7 +28,7 @@ def first_lesson(folder: Path, seed: int) -> Lesson:
     """What training gives its swarm, for 8,500 composites of six elements."""
     samples = composites(folder, 2, seed=seed)
     layers = read_layers(krige.run(samples, ELEMENTS, folder, block_size=20).values["LAYERS"])
-    known = read_labels(layers, samples, "Cu_pct", 0.3, None, None, seed).known
+    known = read_labels(layers, samples, "Cu_pct", 0.3, None, None, seed)[1].known
     folds = split(known, layers[0].grid, "auto", None, seed)
     offsets = offsets_of(layers[0].grid, reach_of(layers))
     made = [

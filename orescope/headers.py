@@ -96,6 +96,21 @@ def is_label(header: str) -> bool:
     )
 
 
+def is_element(header: str) -> bool:
+    """Whether a header starts with an element or an oxide, or names a unit of concentration."""
+    symbols = (
+        "ag al as au b ba be bi br c ca cd ce cl co cr cs cu dy er eu f fe ga gd ge hf hg ho in k "
+        "la li lu mg mn mo na nb nd ni p pb pd pr pt rb re s sb sc se si sm sn sr ta tb te th ti "
+        "tl tm u v w yb zn zr"
+    )
+    first, *rest = re.findall(r"[^\W_]+", header.lower()) or [""]
+    return (
+        re.sub(r"(?<=[a-z])\d?o\d?$|pp[mb]$", "", first) in symbols.split()
+        or first in symbols.split()
+        or bool({"ppm", "ppb", "pct", "gpt"} & set(rest))
+    )
+
+
 def is_grade(header: str) -> bool:
     """Whether a column of numbers may be a grade, and so may be cut or taken as barren."""
     others = {

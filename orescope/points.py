@@ -3,6 +3,8 @@
 import numpy as np
 import shapely
 from pyproj import CRS, Transformer
+from pyproj.crs import ProjectedCRS
+from pyproj.crs.coordinate_operation import LambertAzimuthalEqualAreaConversion
 
 from . import headers
 from .feedback import InputError
@@ -62,3 +64,23 @@ def reproject(xyz: np.ndarray, source: CRS | None, target: CRS | None) -> np.nda
         )
     east, north = Transformer.from_crs(source, target, always_xy=True).transform(*xyz[:, :2].T)
     return np.column_stack([east, north, xyz[:, 2]])
+
+
+def local_projection(points: np.ndarray, crs: CRS) -> CRS:
+    """For points in degrees: equal in area, and true to 0.3% in length within 1,000 km."""
+    turned = np.exp(1j * np.radians(points[:, 0]))  # safe across the date line
+    middle = turned.mean()
+    offsets = np.angle(turned / middle)
+    east = round(float(np.degrees(np.angle(middle) + (offsets.min() + offsets.max()) / 2)), 1)
+    north = round(float(points[:, 1].min() + points[:, 1].max()) / 2, 1)
+    if np.abs(points[:, 1]).max() > 90:
+        raise InputError(
+            f"A latitude of {np.abs(points[:, 1]).max():g} is not in degrees. Assign the layer its "
+            "true CRS."
+        )
+    conversion = LambertAzimuthalEqualAreaConversion(north, east)
+    return ProjectedCRS(
+        conversion,
+        f"Equal area at {north}, {east}",
+        geodetic_crs=crs.geodetic_crs.to_2d() if crs.geodetic_crs else None,
+    )

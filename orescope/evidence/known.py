@@ -20,13 +20,26 @@ class Known:
     ore: np.ndarray
     weight: np.ndarray  # how many rows each stands for
     holes: np.ndarray | None = None
+    unlabelled: bool = False  # the ground that is not ore was never shown to be barren
+
+    @property
+    def learning_weight(self) -> np.ndarray:
+        """Unlabelled ground cannot show how common ore is, so the two classes then weigh the same."""
+        return 1 / np.bincount(self.ore)[self.ore.astype(int)] if self.unlabelled else self.weight
 
     def __len__(self) -> int:
         return len(self.ore)
 
     def __getitem__(self, rows: np.ndarray) -> "Known":
         holes = None if self.holes is None else self.holes[rows]
-        return Known(self.cells[rows], self.xyz[rows], self.ore[rows], self.weight[rows], holes)
+        return Known(
+            self.cells[rows],
+            self.xyz[rows],
+            self.ore[rows],
+            self.weight[rows],
+            holes,
+            self.unlabelled,
+        )
 
 
 def thinning(ore: np.ndarray, usable: np.ndarray, seed: int) -> np.ndarray:
@@ -39,12 +52,12 @@ def thinning(ore: np.ndarray, usable: np.ndarray, seed: int) -> np.ndarray:
 
 
 def deposit_cells(grid: Grid, cells: np.ndarray) -> Layer:
-    """1 in the cells that hold a deposit, and 0 in all others."""
+    """How many deposits each cell holds."""
 
     def read(window: Window) -> np.ndarray:
         values = np.zeros(shape_of(window), np.float32)
         local = cells - [side.start for side in window]
-        values[tuple(local[((local >= 0) & (local < values.shape)).all(axis=1)].T)] = 1
+        np.add.at(values, tuple(local[((local >= 0) & (local < values.shape)).all(axis=1)].T), 1)
         return values
 
     return Layer("deposits", grid, read)
@@ -55,12 +68,17 @@ def drawn_from(truth: Layer, layers: list[Layer], seed: int) -> Known:
     random, grid = np.random.default_rng(seed), truth.grid
     totals, drawn, tickets = [0, 0], [np.zeros((0, 3), int)] * 2, [np.zeros(0)] * 2
     for window in grid.windows():
-        labels = truth.read(window)
+        labels = np.minimum(truth.read(window), 1)
         seen = np.any([~np.isnan(layer.read(window)) for layer in layers], axis=0)
         for side in (0, 1):
-            cells = np.argwhere(seen & (labels == side)) + np.array([each.start for each in window])
-            totals[side] += len(cells)
-            ticket = np.r_[tickets[side], random.random(len(cells))]
+            found = np.flatnonzero(seen & (labels == side))
+            totals[side] += len(found)
+            ticket = random.random(len(found))
+            lucky = np.flatnonzero(ticket * len(found) < 2 * MOST_CELLS)  # the rest cannot win
+            cells = np.column_stack(np.unravel_index(found[lucky], seen.shape)) + np.array(
+                [each.start for each in window]
+            )
+            ticket = np.r_[tickets[side], ticket[lucky]]
             kept = np.sort(np.argsort(ticket)[:MOST_CELLS])
             drawn[side], tickets[side] = np.r_[drawn[side], cells][kept], ticket[kept]
     cells, counts = np.concatenate(drawn), [len(each) for each in drawn]

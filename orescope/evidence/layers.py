@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from ..feedback import InputError
 from ..geostats.samples import Samples
 from ..grid import Grid, Window
 
+MOST_CODES = 2000
 NO_GROUP = -2  # -1 is that of samples in no known hole
 
 
@@ -20,6 +22,13 @@ class Blindfold:
     grouping: Callable[[Samples], np.ndarray]  # a group for each sample, -1 for none
     held_out: np.ndarray
     own: np.ndarray  # the group of each cell asked for
+    floor: float = -np.inf  # nor anything deeper
+
+    def sees(self, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
+        """Which samples may be used, and the groups of those."""
+        groups = self.grouping(samples)
+        seen = ~np.isin(groups, self.held_out) & (samples.xyz[:, 2] > self.floor)
+        return seen, groups[seen]
 
 
 class Recipe:
@@ -83,6 +92,40 @@ class Layer:
         levels, rows, columns = (slice(*ends) for ends in inside.tolist())
         values = self.read((levels, rows, columns))
         return np.pad(values, np.abs(wanted - inside), constant_values=np.nan)
+
+
+def class_codes(layer: Layer, is_marked: bool) -> list[int]:
+    """The codes of a layer that is marked as classes, or that looks like a map of units.
+
+    Such a map has wide patches of whole numbers, and the patches that touch are seldom next to
+    each other in number, as they are where a measurement was put into classes.
+    """
+    codes, pairs, same = np.zeros(0), [], 0
+    for window in layer.grid.windows():
+        values = layer.read(window)
+        codes = np.union1d(codes, pd.unique(values[~np.isnan(values)]))
+        if len(codes) > MOST_CODES or (codes % 1).any():
+            break
+        for near, far in ((values[..., 1:], values[..., :-1]), (values[:, 1:], values[:, :-1])):
+            differs = np.abs(near - far) > 0
+            same += int((near == far).sum())
+            pairs.append(np.c_[near[differs], far[differs]])
+        if not is_marked and sum(map(len, pairs)) > max(same, 100_000):
+            return []
+    if not 0 < len(codes) <= MOST_CODES or (codes % 1).any():
+        if is_marked:
+            raise InputError(
+                f"'{layer.name}' is not a class raster, which has up to {MOST_CODES:,} different "
+                "whole numbers. Put it into classes first."
+            )
+        return []
+    steps = np.abs(np.diff(np.searchsorted(codes, np.concatenate(pairs))))
+    is_unordered = (
+        len(codes) > 4
+        and same > 3 * len(steps) > 0
+        and np.mean(steps <= max(1, len(codes) // 20)) < 0.5
+    )
+    return codes.astype(int).tolist() if is_marked or is_unordered else []
 
 
 def common_grid(layers: list[Layer]) -> Grid:

@@ -84,12 +84,11 @@ class Kriged(Recipe):
         codes: np.ndarray | None,
     ) -> np.ndarray:
         """As `estimate`, once the domains of samples and cells are settled."""
-        groups = blindfold.grouping(samples)
-        seen = ~np.isin(groups, blindfold.held_out)
+        seen, groups = blindfold.sees(samples)
         if not seen.any():
             return np.full((len(cells), 3), np.nan)
         codes = np.zeros(len(cells)) if codes is None else codes
-        kriging, knee = self.fitted(grid, samples[seen], groups[seen])
+        kriging, knee = self.fitted(grid, samples[seen], groups)
         kriged = kriging.predict(grid.centres(cells), codes, blindfold.own)
         return self.columns(kriged, knee, kriging.sills(codes))
 
@@ -126,11 +125,10 @@ class Modelled(Recipe):
     column: int = 0  # of what `ClassKriging` gives
 
     def estimate(self, grid: Grid, cells: np.ndarray, blindfold: Blindfold) -> np.ndarray:
-        groups = blindfold.grouping(self.samples)
-        seen = ~np.isin(groups, blindfold.held_out)
+        seen, groups = blindfold.sees(self.samples)
         if not seen.any():
             return np.full((len(cells), 1), np.nan)
-        kriging = ClassKriging(self.samples[seen], self.drawn, self.count, self.plan, groups[seen])
+        kriging = ClassKriging(self.samples[seen], self.drawn, self.count, self.plan, groups)
         return kriging.predict(grid.centres(cells), blindfold.own)[:, [self.column]]
 
     def leaks(self, independent: bool) -> bool:

@@ -17,6 +17,8 @@ from .layers import NO_GROUP, Blindfold, Layer
 
 FOLDS = 5
 ORE_COLUMNS = 15  # default columns are the widest that spread the ore over this many
+DEEPEST = 0.25  # of the known ore
+NEARNESS = "Distance to known ore"
 BUFFER = 0.1  # of a column's width
 
 
@@ -29,18 +31,33 @@ class Split:
     """Wherever a fold is asked for, `None` is the final fit, which holds nothing out."""
 
     known: Known
-    unit: str  # what a group is: "holes" or "blocks"
+    unit: str  # what a group is: "holes", "blocks", or "deepest" with either
     groups: np.ndarray
     folds: np.ndarray
     grouping: Callable[[Samples], np.ndarray]
     width: float = 0.0  # of a spatial block
+    floor: float = (
+        -np.inf
+    )  # if finite, the one fold is all that lies deeper, and other rows have -1
 
     @property
     def count(self) -> int:
         return int(self.folds.max()) + 1
 
     def held_out(self, fold: int | None) -> np.ndarray:
-        return np.unique(self.groups[self.folds == fold])
+        return np.unique(self.groups[(self.folds == fold) & np.isinf(self.floor)])
+
+    def blindfold(self, fold: int | None, own: np.ndarray) -> Blindfold:
+        return Blindfold(
+            self.grouping, self.held_out(fold), own, -np.inf if fold is None else self.floor
+        )
+
+    def record_nearness(self, skill: Skill, fold: int) -> None:
+        """The baseline that every geologist has: look close to what is known."""
+        known, rows = self.known, self.training(fold)
+        distance = KDTree(known.xyz[rows & known.ore]).query(known.xyz[self.folds == fold])[0]
+        share = np.average(known.ore[rows], weights=known.learning_weight[rows])
+        skill.record(NEARNESS, fold, -distance, -np.quantile(distance, share))
 
     def training(self, fold: int | None) -> np.ndarray:
         """The rows outside a fold, and outside the buffer around its columns."""
@@ -81,23 +98,26 @@ class Split:
         own = np.broadcast_to(own[:, None], present.shape)[present]
         keys = own * layer.grid.size + np.ravel_multi_index(tuple(cells.T), layer.grid.shape)
         _, first, again = np.unique(keys, return_index=True, return_inverse=True)
-        blindfold = Blindfold(self.grouping, self.held_out(fold), own[first])
+        blindfold = self.blindfold(fold, own[first])
         made = layer.recipe.estimate(layer.grid, cells[first], blindfold)
         values = np.full((made.shape[1], *stored.shape), np.nan, np.float32)
         values[:, present] = made[again].T
         return values
 
     def skill(self, layer: Layer | None) -> Skill:
-        """With no scores yet. Distances are to the samples of `layer`, or else to training rows."""
+        """With no scores yet. Distances are to the samples of `layer`, or else to labelled rows."""
         known, distance = self.known, np.zeros(len(self.known))
         for fold in range(self.count):
-            seen = known.xyz[self.training(fold)]
+            seen = known.xyz[self.training(fold) & (known.ore | (not known.unlabelled))]
             if layer and layer.recipe:
                 samples = layer.recipe.samples
-                visible = samples.xyz[~np.isin(self.grouping(samples), self.held_out(fold))]
+                visible = samples.xyz[self.blindfold(fold, self.groups).sees(samples)[0]]
                 seen = visible if len(visible) else seen
             distance[self.folds == fold] = KDTree(seen).query(known.xyz[self.folds == fold])[0]
-        return Skill(known.ore, known.weight, self.groups, self.folds, distance)
+        rows = self.folds >= 0
+        return Skill(
+            known.ore[rows], known.weight[rows], self.groups[rows], self.folds[rows], distance[rows]
+        )
 
 
 def split(known: Known, grid: Grid, validation: str, width: float | None, seed: int) -> Split:
@@ -111,7 +131,9 @@ def split(known: Known, grid: Grid, validation: str, width: float | None, seed: 
         )
     weight = known.weight * thinning(known.ore, grid.holds(known.cells), seed)
     used = replace(known, weight=weight)[weight > 0]
-    if known.holes is not None and (validation == "holes" or (validation == "auto" and not width)):
+    if known.holes is not None and (
+        validation in ("holes", "deepest") or (validation == "auto" and not width)
+    ):
         unit, width = "holes", 0.0
         groups = families(places(known.xyz), known.holes).astype(np.int64)
         grouping, groups = _by_hole(known, groups, grid.spacing[1:].max()), groups[weight > 0]
@@ -131,8 +153,25 @@ def split(known: Known, grid: Grid, validation: str, width: float | None, seed: 
                 f"{name} is known in {found} of the {unit}, and a blind test needs "
                 f"{FEWEST_GROUPS}. {remedy}"
             )
+    if validation == "deepest":
+        return _deepest(used, grid, groups, grouping)
     folds = group_folds(used.ore, groups, min(FOLDS, counts[0]), seed)
     return Split(used, unit, groups, folds, grouping, width)
+
+
+def _deepest(
+    known: Known, grid: Grid, groups: np.ndarray, grouping: Callable[[Samples], np.ndarray]
+) -> Split:
+    """Hold out all that lies under the level which leaves a quarter of the ore below it."""
+    if not grid.is_3d:
+        raise InputError("A map has no deepest part. Validate by blocks instead.")
+    floor = float(np.quantile(known.xyz[known.ore, 2], DEEPEST))
+    is_deep = known.xyz[:, 2] <= floor
+    if len(np.unique(known.ore[is_deep])) < 2:
+        raise TooFewGroups(
+            "The deepest ground is all ore, so it tests nothing. Validate by holes or blocks."
+        )
+    return Split(known, "deepest", groups, np.where(is_deep, 0, -1), grouping, floor=floor)
 
 
 def _by_hole(known: Known, groups: np.ndarray, near: float) -> Callable[[Samples], np.ndarray]:

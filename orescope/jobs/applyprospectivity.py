@@ -1,33 +1,88 @@
 import json
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..evidence.layers import Layer
-from ..feedback import InputError, steps
+from ..feedback import InputError, log, steps
+from ..grid import WINDOW_CELLS
 from ..io.models import read_model
 from ..io.rasters import RasterInput, RasterWriter
+from ..io.tables import TableInput
 from ..prospectivity.model import Model
-from .evidence import read_layers
+from .evidence import read_evidence
 from .results import Result, Shown, raster
 
 
-def run(model: Path, evidence: list[RasterInput], output: Path, names: str | None = None) -> Result:
-    manifest, weights = read_model(model, "prospectivity")
-    trained = Model.from_parts(manifest["model"], weights)
-    layers = read_layers(evidence, names)
-    return Result([write_score(output, trained, layers, manifest["validation"])])
+def run(
+    model: Path,
+    evidence: list[RasterInput],
+    output: Path,
+    area: TableInput | None = None,
+    names: str | None = None,
+    uncertainty: Path | None = None,
+    unfamiliar: Path | None = None,
+) -> Result:
+    trained, validation = load(model)
+    layers = read_evidence(evidence, names, class_layers(trained), area)
+    return Result(write_scores([output, uncertainty, unfamiliar], trained, layers, validation))
 
 
-def write_score(path: Path, model: Model, layers: list[Layer], validation: dict[str, Any]) -> Shown:
+def load(path: Path) -> tuple[Model, dict[str, Any]]:
+    manifest, weights = read_model(path, "prospectivity")
+    return Model.from_parts(manifest["model"], weights), manifest["validation"]
+
+
+def class_layers(model: Model) -> list[str]:
+    return [each.name for each in model.predictors if each.classes]
+
+
+def write_scores(
+    paths: list[Path | None], model: Model, layers: list[Layer], validation: dict[str, Any]
+) -> list[Shown]:
+    """`paths` are for the score, its uncertainty, and the mask of unfamiliar evidence."""
+    if not any(paths):
+        return []
     layers = model.select(layers)
-    grid = layers[0].grid
-    with RasterWriter(path, grid, "prospectivity") as score:
-        score.tags["VALIDATION"] = json.dumps(validation)  # for targets to quote
-        for window in steps(grid.windows()):
-            score.write(window, model.score_window(layers, window))
-    if not score.count:
+    grid, scored, strange = layers[0].grid, 0, 0
+    kinds = [
+        ("prospectivity", None),
+        ("uncertainty", None),
+        ("unfamiliar", {0: "familiar", 1: "unfamiliar"}),
+    ]
+    with ExitStack() as files:
+        writers = {
+            index: files.enter_context(RasterWriter(path, grid, *kinds[index]))
+            for index, path in enumerate(paths)
+            if path
+        }
+        for window in steps(grid.windows(WINDOW_CELLS if grid.is_3d else WINDOW_CELLS // 2)):
+            results = model.assess_window(layers, window, any(paths[1:]))
+            scored, strange = (
+                scored + np.isfinite(results[0]).sum(),
+                strange + (results[2:] == 1).sum(),
+            )
+            for index, writer in writers.items():
+                writer.tags["VALIDATION"] = json.dumps(validation)  # for targets to quote
+                writer.write(window, results[index])
+    if not scored:
         raise InputError(
-            "No block has all the evidence that the model needs. Check that the layers overlap "
-            "and hold values."
+            "No block has all the evidence that the model needs. Check that the layers overlap and "
+            "hold values."
         )
-    return raster(score, "Prospectivity", "Magma", [0, 0.05, 0.15, 0.3, 0.6, 1])
+    if any(paths[1:]):
+        (log.warning if strange > scored / 20 else log.info)(
+            "%.1f%% of the scored ground has evidence unlike that of training.",
+            100 * strange / scored,
+        )
+    stops = (
+        [0, 0.35, 0.5, 0.65, 0.8, 1] if validation["unlabelled"] else [0, 0.05, 0.15, 0.3, 0.6, 1]
+    )
+    return [
+        raster(
+            writer, writer.name.capitalize(), *(("Cividis", None) if index else ("Magma", stops))
+        )
+        for index, writer in writers.items()
+    ]

@@ -1,31 +1,38 @@
-"""Read evidence rasters and known ore, for the jobs that learn from them."""
+"""Read rasters as named layers on one grid."""
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import lru_cache, partial
 
 import numpy as np
 
-from ..evidence.known import Known, deposit_cells, drawn_from
-from ..evidence.layers import Layer, common_grid
+from ..evidence.layers import Layer, class_codes, common_grid
 from ..evidence.recipes import NO_CLASS, from_record
 from ..feedback import InputError, log, some
 from ..grid import Grid, Window
 from ..io.rasters import Raster, RasterInput
 from ..io.tables import TableInput
-from .samples import Points, read_points
+from ..io.warping import aligned, burned, projected
+from .shapes import read_area
 
 
 def read_layers(
     evidence: list[RasterInput], names: str | None = None, recipes: bool = True
 ) -> list[Layer]:
     """On one grid, with distinct names. Checking `recipes` costs a pass over each raster."""
+    layers = _named_layers(evidence, names, recipes)
+    common_grid(layers)
+    return layers
+
+
+def _named_layers(evidence: list[RasterInput], names: str | None, recipes: bool) -> list[Layer]:
     rasters = [Raster(each) for each in evidence]
     if not rasters:
         raise InputError("There is no evidence. Choose at least one raster.")
     called = [raster.name for raster in rasters]
     if names:
-        called = [name.strip() for name in re.split("[;,；，\n]", names) if name.strip()]
+        called = _split(names)
         if len(called) != len(rasters):
             raise InputError(
                 f"There are {len(rasters)} evidence layers but {len(called)} names. Give one for "
@@ -37,9 +44,7 @@ def read_layers(
             f"Several evidence layers are called '{name}'. Remove one, or give each its own name "
             "under NAMES."
         )
-    layers = [as_layer(raster, name, recipes) for raster, name in zip(rasters, called, strict=True)]
-    common_grid(layers)
-    return layers
+    return [as_layer(raster, name, recipes) for raster, name in zip(rasters, called, strict=True)]
 
 
 def as_layer(raster: Raster, name: str, with_recipe: bool) -> Layer:
@@ -55,140 +60,86 @@ def read_classes(source: RasterInput) -> Layer:
     (layer,) = read_layers([source])
     if layer.classes:
         return layer
-    codes: set[float] = set()
-    for window in layer.grid.windows():
-        values = layer.read(window)
-        codes |= set(np.unique(values[~np.isnan(values)])[: NO_CLASS + 1].tolist())
-        if not codes <= set(range(NO_CLASS)):
-            break
-    if not codes or not codes <= set(range(NO_CLASS)):
+    if not set(codes := class_codes(layer, True)) <= set(range(NO_CLASS)):
         raise InputError(
             f"'{layer.name}' is not a class raster: its values must be whole numbers from 0 to "
             f"{NO_CLASS - 1}. Make one with Model domains, Flag solids or the Block calculator."
         )
-    return replace(layer, classes={int(code): f"{code:g}" for code in sorted(codes)})
+    return replace(layer, classes={code: str(code) for code in codes})
 
 
-@dataclass(frozen=True)
-class Labels:
-    known: Known
-    meaning: str  # of "ore"
-    truth: Layer | None = None  # every cell's label, where rows are drawn from cells
-    field: str | None = None
-    cutoff: float | None = None
+def read_evidence(
+    evidence: list[RasterInput],
+    names: str | None = None,
+    categorical: str | list[str] | None = None,
+    area: TableInput | None = None,
+    grid: Grid | None = None,
+) -> list[Layer]:
+    """Aligned as they are read, and empty outside the study `area`.
 
-
-def read_labels(
-    layers: list[Layer],
-    known: TableInput | None,
-    ore_field: str | None,
-    cutoff: float | None,
-    ore: RasterInput | None,
-    hole_field: str | None,
-    seed: int,
-) -> Labels:
-    grid = layers[0].grid
-    if ore and not known:
-        truth, meaning = _ore_raster(Raster(ore), cutoff, layers[0])
-        labels = Labels(drawn_from(truth, layers, seed), meaning, truth, cutoff=cutoff)
-    elif known and not ore:
-        points = points_on(grid, known, hole_field)
-        if ore_field:
-            labels = _labelled_samples(points, grid, ore_field, cutoff)
-        else:
-            truth = deposit_cells(grid, _deposits(points, grid, cutoff, layers))
-            labels = Labels(
-                drawn_from(truth, layers, seed),
-                f"a cell with a point of '{points.table.name}'",
-                truth,
+    `categorical` is the user's text, or a model's list, which leaves nothing to guess.
+    """
+    layers = _named_layers(evidence, names, True)
+    is_settled = isinstance(categorical, list)
+    marked = categorical if isinstance(categorical, list) else named(categorical, layers)
+    for index, layer in enumerate(layers):
+        is_marked = layer.name.casefold() in map(str.casefold, marked)
+        if (
+            not layer.classes
+            and (is_marked or not (is_settled or layer.recipe))
+            and (codes := class_codes(layer, is_marked))
+        ):
+            layers[index] = replace(layer, classes={code: str(code) for code in codes})
+            log.info(
+                "%s is read as %d classes%s.",
+                layer.name,
+                len(codes),
+                "" if is_marked else ", as its patches are numbered in no order",
             )
-    else:
-        raise InputError("Give either known points or an ore raster, and not both.")
-    inside = grid.holds(labels.known.cells)
-    if inside.any() and not inside.all():
-        log.warning(
-            "%d of %d known samples lie outside the grid, and are not used.",
-            (~inside).sum(),
-            len(inside),
-        )
-    found = labels.known.ore[inside]
-    if not len(found):
-        raise InputError(
-            f"No known ground lies where there is evidence ({grid.describe()}). Check its CRS and "
-            "elevations."
-        )
-    if found.all() or not found.any():
-        raise InputError(
-            f"{'All' if found.any() else 'None'} of the known ground with evidence is ore "
-            f"({labels.meaning}), but learning needs both ore and barren ground. Check the "
-            "cut-off and its unit; in a raster, barren is 0, not nodata."
-        )
-    return labels
-
-
-def points_on(grid: Grid, source: TableInput, hole_field: str | None) -> Points:
-    points = read_points(source, hole_field, not grid.is_3d, grid.crs)
-    if grid.is_3d and not points.is_3d:
-        raise InputError(
-            f"The rasters are block models, but '{points.table.name}' has no elevations. Use 3D "
-            "points, such as composites."
-        )
-    return points
-
-
-def cutoff_for(values: np.ndarray, field: str, cutoff: float | None) -> float:
-    """A field of 0 and 1 needs none."""
-    if cutoff is None and not np.isin(values[np.isfinite(values)], [0, 1]).all():
-        raise InputError(
-            f"'{field}' holds grades, from {np.nanmin(values):g} to {np.nanmax(values):g}. Give "
-            "the cut-off at which they are ore."
-        )
-    return 1.0 if cutoff is None else cutoff
-
-
-def _labelled_samples(points: Points, grid: Grid, ore_field: str, cutoff: float | None) -> Labels:
-    field = points.table.column(ore_field)
-    samples = points.samples(field)
-    cutoff = cutoff_for(samples.values, field, cutoff)
-    known = Known(
-        grid.locate(samples.xyz),
-        samples.xyz,
-        samples.values >= cutoff,
-        np.ones(len(samples)),
-        samples.holes,
+    # A block raster leads, then one that validation can make again, then one not in degrees.
+    grid = grid or projected(
+        max(
+            layers,
+            key=lambda each: (
+                each.grid.is_3d,
+                bool(each.recipe),
+                each.grid is projected(each.grid),
+            ),
+        ).grid
     )
-    return Labels(known, f"{field} of {cutoff:g} or more", None, field, cutoff)
+    if moved := [layer.name for layer in layers if not layer.grid.matches(grid)]:
+        log.info("Resampling %s onto %s.", some(moved), grid.describe())
+    layers = [aligned(layer, grid) for layer in layers]
+    if not area:
+        return layers
+    polygons = read_area(area, grid.crs)
+    inside = lru_cache(2)(
+        lambda *ends: burned(
+            polygons,
+            np.ones(len(polygons)),
+            grid,
+            (slice(0, 1), slice(*ends[:2]), slice(*ends[2:])),
+        )
+    )
+
+    def masked(layer: Layer, window: Window) -> np.ndarray:
+        return layer.read(window) * inside(
+            window[1].start, window[1].stop, window[2].start, window[2].stop
+        )
+
+    return [replace(layer, read=partial(masked, layer)) for layer in layers]
 
 
-def _deposits(points: Points, grid: Grid, cutoff: float | None, layers: list[Layer]) -> np.ndarray:
-    table = points.table
-    if cutoff is not None or points.depths() is not None:
+def named(written: str | None, layers: list[Layer]) -> list[str]:
+    """The layers that a list of names picks."""
+    known = {layer.name.casefold(): layer.name for layer in layers}
+    wanted = _split(written or "")
+    if unknown := [name for name in wanted if name.casefold() not in known]:
         raise InputError(
-            f"With no ore field, every point of '{table.name}' would count as a deposit. Choose "
-            "the field that holds the grade."
+            f"There is no evidence called {some(unknown)}. Choose from {some(known.values(), 20)}."
         )
-    cells = grid.locate(points.xyz[points.placed])
-    unseen = np.all([np.isnan(layer.at(cells)) for layer in layers], axis=0)
-    if unseen.any():
-        log.warning(
-            "%s: row %s left out, having no evidence.",
-            table.name,
-            some(table.rows[points.placed][unseen]),
-        )
-    return cells
+    return [known[name.casefold()] for name in wanted]
 
 
-def _ore_raster(raster: Raster, cutoff: float | None, like: Layer) -> tuple[Layer, str]:
-    def read(window: Window) -> np.ndarray:
-        values = raster.read(window)
-        if cutoff is None and (values % 1 > 0).any():
-            raise InputError(
-                f"'{raster.label}' holds grades, not 0 for barren and 1 for ore. Give the cut-off "
-                "at which they are ore."
-            )
-        is_ore = values > 0 if cutoff is None else values >= np.float32(cutoff)
-        return np.where(np.isnan(values), values, is_ore)
-
-    truth = Layer(raster.name, raster.grid, read)
-    common_grid([like, truth])
-    return truth, f"'{raster.name}' {'above 0' if cutoff is None else f'of {cutoff:g} or more'}"
+def _split(names: str) -> list[str]:
+    return [name.strip() for name in re.split("[;,；，\n]", names) if name.strip()]

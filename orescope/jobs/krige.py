@@ -10,6 +10,7 @@ from ..geostats.domains import DomainKriging
 from ..geostats.kriging import OrdinaryKriging, block_nodes
 from ..geostats.layout import Layout
 from ..geostats.plan import Plan
+from ..geostats.trend import UniversalKriging, residuals
 from ..geostats.variogram import Triple
 from ..io.rasters import Raster, RasterInput, RasterWriter, raster_paths
 from ..io.tables import TableInput, read_table
@@ -40,6 +41,7 @@ def run(
     domains: RasterInput | None = None,
     domain_field: str | None = None,
     indicator: float | None = None,
+    trend: str = "none",
     neighbours: int = 24,
     min_neighbours: int = 3,
     max_per_hole: int = 8,
@@ -86,13 +88,17 @@ def run(
 
     with stage(0, 0.2):
         recipes = _recipes(points, fields, plan, zones, domain_field, indicator)
-        settled = {name: plan.settle_domains(each.samples) for name, each in steps(recipes.items())}
+        settled = {
+            name: plan.settle_domains(each.samples if trend == "none" else residuals(each.samples))
+            for name, each in steps(recipes.items())
+        }
     reach = max(max(search.radii) for each in settled.values() for _, search in each.values())
     blocks = blocks_for(points, reach, layout, grid, topography, bool(zones and zones.recipe))
     grid, classes = blocks.grid, (zones and zones.classes) or {0: ""}
 
     names = [*recipes, *(f"{name}_variance" for name in recipes)]
     files, nodes, written = raster_paths(output, names), block_nodes(grid, discretisation), []
+    method = OrdinaryKriging if trend == "none" else UniversalKriging
     with stage(0.2, 1):
         for index, (name, recipe) in steps(enumerate(recipes.items())):
             for code, (model, _) in settled[name].items():
@@ -103,7 +109,7 @@ def run(
             if empty := [label for code, label in classes.items() if code not in settled[name]]:
                 log.warning("%s has no samples in %s, whose blocks stay empty.", name, some(empty))
             kriging = DomainKriging(
-                {code: OrdinaryKriging(*each, nodes) for code, each in settled[name].items()}
+                {code: method(*each, nodes) for code, each in settled[name].items()}
             )
             written.append(
                 _write(
@@ -120,6 +126,7 @@ def run(
             "Ground": blocks.source,
             "Domains": zones and zones.name,
             "Neighbours": f"{min_neighbours} to {neighbours}",
+            "Trend": trend,
             "Most per hole": str(max_per_hole or "no limit"),
             "Sectors": sectors
             + (f", with {max_per_sector} at most in each" if max_per_sector else ""),
@@ -203,10 +210,14 @@ def _write(
         for code, part in parts.items()
     }
     records = [to_record(replace(recipe, variance=each)) | {"used": used} for each in (False, True)]
+    if has_trend := any(isinstance(part, UniversalKriging) for part in parts.values()):
+        records = [None, None]  # too slow to repeat for every hole left out
     with (
         RasterWriter(files[0], grid, name, record=records[0]) as estimate,
         RasterWriter(files[1], grid, f"{name}_variance", record=records[1]) as variance,
     ):
+        if has_trend:
+            estimate.tags["ESTIMATED"] = variance.tags["ESTIMATED"] = "from samples"
         for window in steps(grid.windows()):
             result = kriging.predict_grid(grid, window, recipe.codes(window, blocks.rock(window)))
             estimate.write(window, result[..., 0])

@@ -6,21 +6,32 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from ..evidence.layers import Layer, common_grid
+from ..evidence.layers import Layer
 from ..evidence.recipes import Kriged
 from ..feedback import InputError, log, stage, steps
 from ..geostats.ground import surface_collars
 from ..grid import Grid, metres_per_unit
-from ..io.models import read_model
 from ..io.outlines import footprint
 from ..io.rasters import Raster, RasterInput
 from ..io.tables import TableInput, write_layer
+from ..io.warping import aligned, projected
 from ..prospectivity.bodies import Body, bodies_above, threshold_for
+from ..prospectivity.explain import explain
 from ..prospectivity.targets import Drilling, describe, skill_at
 from ..report.page import Report
-from ..report.targets import STATUS_COLOURS, targets_sections, targets_verdict
-from .evidence import as_layer, cutoff_for, points_on, read_layers
+from ..report.targets import (
+    MOST_PAGES,
+    STATUS_COLOURS,
+    target_page,
+    targets_sections,
+    targets_verdict,
+)
+from .applyprospectivity import class_layers, load
+from .evidence import as_layer, read_evidence
+from .labels import cutoff_for, points_on
 from .results import Result, Shown
+
+EXPLAINED = 200  # blocks of each target
 
 
 def run(
@@ -40,14 +51,18 @@ def run(
     report: Path | None = None,
 ) -> Result:
     source = Raster(input)
-    score, grid = as_layer(source, source.name, with_recipe=False), source.grid
-    metres = metres_per_unit(grid.crs, source.label)
-    layers = read_layers(evidence, names, recipes=not known) if evidence else []
-    common_grid([score, *layers])
-    tested = (
-        read_model(model, "prospectivity")[0]["validation"]
-        if model
-        else json.loads(source.tags.get("VALIDATION", "{}"))
+    grid = projected(source.grid)
+    score, metres = (
+        aligned(as_layer(source, source.name, with_recipe=False), grid),
+        metres_per_unit(grid.crs, source.label),
+    )
+    trained, tested = (
+        load(model) if model else (None, json.loads(source.tags.get("VALIDATION", "{}")))
+    )
+    layers = (
+        read_evidence(evidence, names, class_layers(trained) if trained else None, grid=grid)
+        if evidence
+        else []
     )
     drilling = _drilling(grid, known, hole_field, layers, ore_field, cutoff, tested)
 
@@ -69,6 +84,14 @@ def run(
     table = table.join(pd.DataFrame(skills, columns=["skill", "skill_note"]))
     if not tested.get("scores", {}).get("BLIND", True):
         table = table.rename(columns={"skill": "skill_not_blind"})
+    table["new_ground"] = table["status"] == "new"
+    if trained and layers and bodies:
+        drawn = [np.random.default_rng(0).permutation(body.cells)[:EXPLAINED] for body in bodies]
+        table = table.join(pd.DataFrame(explain(trained, trained.select(layers), drawn)))
+    elif bodies:
+        log.info(
+            "Give the model and its evidence too, and each target gets its uncertainty and reasons."
+        )
     for layer in layers:
         if bodies and not layer.classes:
             table[f"mean_{layer.name}"] = _means(layer, bodies)
@@ -86,6 +109,10 @@ def run(
         if bodies:
             targets_sections(page, table, shapely.get_parts(outlines, return_index=True), drilling)
         page.text(left_out)
+        for body, outline, target in zip(
+            bodies[:MOST_PAGES], outlines, table.to_dict("records"), strict=False
+        ):
+            target_page(page, target, outline, *_surroundings(score, body), drilling)
         page.save(report)
     return Result(
         [Shown(output, "Targets", "targets", {"colours": STATUS_COLOURS})], {"COUNT": len(table)}
@@ -141,6 +168,18 @@ def _drilling(
     return Drilling(
         grid, samples, ore, surface_collars(samples, points.depths()) if grid.is_3d else None
     )
+
+
+def _surroundings(score: Layer, body: Body) -> tuple[np.ndarray, np.ndarray]:
+    """The cells' corners in plan, and the highest score over the target's levels."""
+    low, high = body.cells.min(axis=0), body.cells.max(axis=0) + 1
+    margin = np.array([0, 1, 1]) * max((high - low)[1:].max() * 2 // 3, 12)
+    low, high = (low - margin).clip(0), np.minimum(high + margin, score.grid.shape)
+    levels, rows, columns = map(slice, low.tolist(), high.tolist())
+    step = (high - low)[1:].max() // 300 + 1
+    values = np.fmax.reduce(score.read((levels, rows, columns)))[::step, ::step]
+    corners = np.moveaxis(np.indices((1, *np.add(values.shape, 1))), 0, -1)[0] * step + low - 0.5
+    return score.grid.centres(corners)[..., :2], values
 
 
 def _means(layer: Layer, bodies: list[Body]) -> np.ndarray:

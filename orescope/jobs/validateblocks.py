@@ -12,7 +12,8 @@ from ..geostats.samples import families, places
 from ..io.rasters import RasterInput
 from ..io.tables import TableInput, write_layer
 from ..report.blocks import validation_report
-from .evidence import points_on, read_layers
+from .evidence import read_layers
+from .labels import points_on
 from .results import Result, Shown, breaks_of
 
 MOST_GROUPS = 1000  # past this, several holes are left out at a time

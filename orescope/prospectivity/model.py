@@ -1,5 +1,6 @@
-"""A trained prospectivity model: log odds from one layer, plus what networks add to them."""
+"""A trained prospectivity model: log odds from one layer, plus the mean of its members'."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,8 +15,10 @@ from ..evidence.layers import Layer
 from ..evidence.recipes import by_products
 from ..feedback import InputError, log, some
 from ..grid import Window, shape_of
+from ..learning.members import Member, log_odds
 from ..learning.swarm import Settings
-from .patches import Predictor, filled, offsets_of
+from .familiar import Familiar
+from .patches import Patches, Predictor, offsets_of
 
 CHUNK = 16_384  # blocks scored at a time
 
@@ -33,17 +36,28 @@ class Model:
     threshold: float = 0.5
     tested_to: float | None = None  # how far from data its held-out ground lay
     settings: Settings = field(default_factory=dict)
-    members: list[dict[str, np.ndarray]] = field(default_factory=list)  # each network's weights
+    members: list[Member] = field(default_factory=list)  # whose log odds are averaged
+    lines: list[list[float]] = field(default_factory=list)  # intercept and slope, drawn again
+    is_anchored: bool = False  # the anchor is the grade that defines ore
+    familiar: Familiar | None = None
+
+    @property
+    def has_networks(self) -> bool:
+        return any("." in name for member in self.members for name in member)
 
     def encode(self, values: list[np.ndarray], layers: list[Layer]) -> np.ndarray:
         """Values of further layers, which the model came not to use, are ignored."""
         parts = zip(self.predictors, values, layers, strict=False)
-        return np.concatenate([each.encode(v, layer) for each, v, layer in parts], axis=-1)
+        encoded = [each.encode(v, layer) for each, v, layer in parts]
+        return np.concatenate(encoded, axis=-1, dtype=np.float32)
 
     @cached_property
     def _channels(self) -> np.ndarray:
         """Each predictor's first channel, and then the count of channels."""
         return np.cumsum([0] + [predictor.width for predictor in self.predictors])
+
+    def channels(self, predictor: int) -> slice:
+        return slice(*self._channels[predictor : predictor + 2])
 
     def reaches(self, centres: np.ndarray) -> np.ndarray:
         """Which blocks, given by their channels, have the evidence for a score."""
@@ -51,13 +65,12 @@ class Model:
         required = [predictor.required for predictor in self.predictors]
         return present[..., required].all(axis=-1) if any(required) else present.any(axis=-1)
 
-    def start(self, patches: np.ndarray) -> np.ndarray:
-        """The log odds before any network."""
+    def start(self, centres: np.ndarray, line: list[float] | None = None) -> np.ndarray:
+        """The log odds before any member."""
+        intercept, slope = line or (self.intercept, self.slope)
         if self.anchor is None:
-            return np.full(len(patches), self.intercept)
-        return self.intercept + self.slope * patches[:, 0, self._channels[self.anchor]].astype(
-            float
-        )
+            return np.full(len(centres), intercept)
+        return intercept + slope * centres[:, self._channels[self.anchor]].astype(float)
 
     @cached_property
     def _committee(self) -> Callable[[np.ndarray], np.ndarray]:
@@ -66,37 +79,65 @@ class Model:
         points = 27 if self.is_3d else 9
         return Committee(self.method, points, int(self._channels[-1]), self.settings, self.members)
 
+    def _assess(self, patches: Patches, in_full: bool) -> np.ndarray:
+        """Rows of the score and, `in_full`, of its spread among members and of `is_strange`."""
+        centres = patches.cells.take(patches.centres, axis=0)
+        added = np.zeros((max(len(self.members), 1), len(centres)), np.float32)
+        if self.has_networks:
+            added += self._committee(patches.nearest())
+        if self.members and not all("." in name for name in self.members[0]):
+            features = patches.summary()
+            added += [log_odds(member, features) for member in self.members]
+        start, has_evidence = self.start(centres), self.reaches(centres)
+        score = np.where(has_evidence, expit(start + added.mean(axis=0)), self.prior)
+        if not in_full:
+            return score[None]
+        assert self.familiar is not None
+        odds = start + added if self.members else [self.start(centres, line) for line in self.lines]
+        spread = expit(odds).std(axis=0) if len(odds) > 1 else np.full(len(score), np.nan)
+        return np.array([score, spread, self.familiar.is_strange(centres)])
+
+    def assess(self, patches: np.ndarray) -> np.ndarray:
+        return self._assess(Patches.of(patches), True)
+
     def score(self, patches: np.ndarray) -> np.ndarray:
         """From 0 to 1, of encoded (rows, points, channels)."""
-        odds = self.start(patches)
-        if self.members:
-            odds += self._committee(filled(patches))
-        return np.where(self.reaches(patches[:, 0]), expit(odds), self.prior)
+        return self._assess(Patches.of(patches), False)[0]
 
-    def score_window(self, layers: list[Layer], window: Window) -> np.ndarray:
+    def assess_window(self, layers: list[Layer], window: Window, in_full: bool) -> np.ndarray:
         """NaN where the evidence is missing. `layers` are in the order of the predictors."""
         offsets = offsets_of(layers[0].grid, self.reach if self.members else 0)
         margin = offsets.max(axis=0)
-        encoded = self.encode([layer.around(window, margin) for layer in layers], layers)
+        values = [layer.around(window, margin) for layer in layers]
+        encoded = self.encode(values, layers)
         inner = tuple(
             slice(m, m + length) for m, length in zip(margin, shape_of(window), strict=True)
         )
         reached = self.reaches(encoded[inner])
         _, rows, columns, channels = encoded.shape
         steps = np.array([rows * columns, columns, 1])
-        centres, flat = (np.argwhere(reached) + margin) @ steps, encoded.reshape(-1, channels)
-        scores = np.full(reached.shape, np.nan, np.float32)
+        centres, cells = (np.argwhere(reached) + margin) @ steps, encoded.reshape(-1, channels)
+        results = np.full((3 if in_full else 1, *reached.shape), np.nan, np.float32)
         if len(centres):
-            parts = np.array_split(centres, -(-len(centres) // CHUNK))
-            scores[reached] = np.concatenate(
-                in_threads(
-                    lambda part: self.score(flat.take(part[:, None] + offsets @ steps, axis=0)),
-                    parts,
-                )
+            parts = (
+                Patches(cells, part, offsets @ steps)
+                for part in np.array_split(centres, -(-len(centres) // CHUNK))
             )
-        return self._faded(scores, layers, window)
+            results[:, reached] = np.hstack(
+                in_threads(lambda part: self._assess(part, in_full), parts)
+            )
+        for predictor, layer, codes in zip(self.predictors, layers, values, strict=True):
+            if in_full and layer.classes:
+                new = [
+                    code
+                    for code, name in layer.classes.items()
+                    if name not in (predictor.seen or [])
+                ]
+                results[2, reached & np.isin(codes[inner], new)] = 1
+        self._fade(results[0], layers, window)
+        return results
 
-    def _faded(self, scores: np.ndarray, layers: list[Layer], window: Window) -> np.ndarray:
+    def _fade(self, scores: np.ndarray, layers: list[Layer], window: Window) -> None:
         """Past the tested distance from data, high scores fall, reaching the prior at twice it.
 
         Kriging carries the last grade of a hole to the end of its search. No test backs that.
@@ -108,7 +149,6 @@ class Model:
             )
             distance = KDTree(recipe.samples.xyz).query(xyz, workers=-1)[0]
             scores[high] -= (scores[high] - self.prior) * (distance / self.tested_to - 1).clip(0, 1)
-        return scores
 
     def select(self, layers: list[Layer]) -> list[Layer]:
         """The layers that the predictors name, in their order."""
@@ -134,7 +174,7 @@ class Model:
             if new := [
                 name
                 for name in (layer.classes or {}).values()
-                if name not in (predictor.classes or [])
+                if name not in (predictor.seen or [])
             ]:
                 log.warning("%s: the model never saw the class %s.", layer.name, some(new))
         if self.anchor is not None and len(needed) < len(self.predictors):
@@ -159,16 +199,18 @@ class Model:
             for n, member in enumerate(self.members)
             for name, array in member.items()
         }
-        return plain, weights
+        familiar = vars(plain.pop("familiar"))
+        return plain, weights | {f"familiar/{name}": array for name, array in familiar.items()}
 
     @classmethod
     def from_parts(cls, plain: dict[str, Any], weights: dict[str, np.ndarray]) -> "Model":
-        members: list[dict[str, np.ndarray]] = [{} for _ in range(plain["members"])]
+        owners: dict[str, Member] = defaultdict(dict)
         for key, array in weights.items():
-            number, name = key.split("/")
-            members[int(number)][name] = array
+            owner, name = key.split("/")
+            owners[owner][name] = array
         parts: dict[str, Any] = {
             "predictors": [Predictor(**each) for each in plain["predictors"]],
-            "members": members,
+            "members": [owners[str(number)] for number in range(plain["members"])],
+            "familiar": Familiar(**owners["familiar"]),
         }
         return cls(**plain | parts)

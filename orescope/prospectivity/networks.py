@@ -63,7 +63,7 @@ NETWORKS = {"pso_cnn": PatchNet, "paper": PaperNet}
 
 
 class Committee:
-    """The mean output of trained networks."""
+    """The outputs of trained networks, as (networks, rows)."""
 
     def __init__(
         self,
@@ -75,12 +75,12 @@ class Committee:
     ) -> None:
         self.networks = [NETWORKS[method](points, channels, settings) for _ in members]
         for network, weights in zip(self.networks, members, strict=True):
-            network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+            network.load_state_dict(
+                {name: torch.tensor(array) for name, array in weights.items() if "." in name}
+            )
 
     def __call__(self, patches: np.ndarray) -> np.ndarray:
         with torch.inference_mode():
             parts = torch.from_numpy(np.ascontiguousarray(patches)).split(2048)  # fits the cache
-            outputs = [
-                torch.stack([network(part) for network in self.networks]).mean(0) for part in parts
-            ]
-            return torch.cat(outputs).numpy()
+            outputs = [torch.stack([network(part) for network in self.networks]) for part in parts]
+            return torch.cat(outputs, 1).numpy()

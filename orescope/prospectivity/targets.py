@@ -88,7 +88,11 @@ def describe(body: Body, grid: Grid, metres: float, drilling: Drilling | None) -
     undrilled = np.isinf(drilling.tree.query(asked, distance_upper_bound=drilling.reach)[0]).mean()
     inside = drilling.inside(body)
     hits = 0 if drilling.ore is None else int(drilling.ore[inside].sum())
-    if hits >= ORE_SAMPLES or hits > ORE_SHARE * inside.sum():
+    if (
+        drilling.samples.holes is None and not grid.is_3d
+    ):  # deposits, which show nothing to be barren
+        status = "known ore" if hits else "new"
+    elif hits >= ORE_SAMPLES or hits > ORE_SHARE * inside.sum():
         status = "extension" if undrilled >= 2 / 3 else "known ore"
     else:
         status = "new" if undrilled >= 1 / 2 else "drilled"

@@ -1,6 +1,9 @@
 """Train a method fold by fold beside its baselines, then on everything."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +15,21 @@ from ..feedback import log, stage, steps
 from ..learning.folds import balanced
 from ..learning.metrics import Auc, precision_recall
 from ..learning.skill import Skill
-from .fitting import METHODS, Fit, Rows, start
+from .bagging import fit_bagged
+from .baseline import Fit, reached, start
+from .explain import importances, responses
+from .familiar import Familiar
 from .model import Model
-from .patches import offsets_of, reach_of
+from .patches import Rows, offsets_of, reach_of
 
-TITLES = {"pso_cnn": "PSO-CNN", "paper": "The paper's CNN"}
+TITLES = {
+    "pso_cnn": "PSO-CNN",
+    "paper": "The paper's CNN",
+    "forest": "Random forest",
+    "xgboost": "XGBoost",
+    "logistic": "Logistic regression",
+    "ensemble": "The ensemble",
+}
 
 
 @dataclass(frozen=True)
@@ -30,15 +43,25 @@ class Figures:
 class Study:
     final: Fit
     folds: list[Fit]
-    skill: Skill  # of the method, one layer alone, and information value
+    skill: Skill  # of the method, one layer alone, information value, and nearness to ore
     unreached: int  # held-out rows that were scored at the prior
     known_fit: Figures  # of the final model on the ground that it learned from
     random_split: Figures
+    importance: np.ndarray  # (fold, layer)
+    responses: dict[str, tuple[list[Any], list[float]]]
+
+
+def _fitter(method: str) -> Callable[..., Fit]:
+    if method not in ("pso_cnn", "paper"):
+        return partial(fit_bagged, method)
+    from . import fitting  # torch is slow to load, and on macOS clashes with xgboost
+
+    return fitting.fit_cnn if method == "pso_cnn" else fitting.fit_paper
 
 
 def study(method: str, layers: list[Layer], split: Split, anchor: int | None, seed: int) -> Study:
-    known, fit_method = split.known, METHODS[method]
-    reach = reach_of(layers) if method == "pso_cnn" else 0.0
+    known, fit_method = split.known, _fitter(method)
+    reach = 0.0 if method == "paper" else reach_of(layers)
     offsets = offsets_of(layers[0].grid, reach)
     stored = [layer.at(known.cells[:, None] + offsets) for layer in layers]
     kriged = next((layer for layer in layers if layer.recipe), None)
@@ -62,9 +85,9 @@ def study(method: str, layers: list[Layer], split: Split, anchor: int | None, se
             for index, (layer, values) in steps(enumerate(zip(given, stored, strict=True)))
         ]
         values = [each[0] for each in made] + list(made[anchor or 0][1 : 1 + len(derived)])
-        return Rows(np.stack(values), known.ore, known.weight, split.groups)
+        return Rows(np.stack(values), known.ore, known.learning_weight, split.groups)
 
-    fits, unreached = [], 0
+    fits, importance, unreached = [], [], 0
     for fold in steps([*range(split.count), None]):
         log.info(
             "Training on all known ground."
@@ -83,15 +106,28 @@ def study(method: str, layers: list[Layer], split: Split, anchor: int | None, se
             unreached += int((~base.reaches(patches[:, 0])).sum())
             for name, model in ((TITLES[method], fits[-1].model), (alone, base)):
                 skill.record(name, fold, model.score(patches), model.threshold)
-            batch = training.values[: len(given), :, 0].T, training.ore, training.weight
+            batch = (
+                training.values[: len(given), :, 0].T,
+                training.ore,
+                known.weight[split.training(fold)],
+            )
             weighed = information.learn(given, batch)
             scores = weighed.score(held_out.values[..., 0].T)
-            skill.record("Information value", fold, scores, weighed.threshold(*batch))
+            skill.record(
+                "Information value", fold, scores, weighed.threshold(*batch[:2], training.weight)
+            )
+            split.record_nearness(skill, fold)
+            importance.append(importances(fits[-1].model, layers, held_out, seed))
 
     final, tested_to = fits.pop(), float(np.percentile(skill.distance, 98))
-    final = replace(final, model=replace(final.model, tested_to=tested_to))
     with stage(1, 1):
-        rows = rows_of(None, blind=False)
+        unseen, rows = rows, rows_of(None, blind=False)
+    met = [
+        reached(final.model, layers, replace(each, values=each.values[..., :1]))[0]
+        for each in (unseen, rows)
+    ]
+    familiar = Familiar.of(np.concatenate(met)[:, 0])
+    final = replace(final, model=replace(final.model, tested_to=tested_to, familiar=familiar))
     return Study(
         final,
         fits,
@@ -99,6 +135,8 @@ def study(method: str, layers: list[Layer], split: Split, anchor: int | None, se
         unreached,
         _figures(final.model, layers, rows),
         _random_split(method, final.model, layers, rows, anchor, reach, seed),
+        np.array(importance),
+        responses(final.model, layers, unseen, seed),
     )
 
 
@@ -124,5 +162,9 @@ def _random_split(
     is_training = place <= int(0.7 * len(drawn) / 2)
     model = start(layers, rows[is_training], anchor)
     if tuned.members:
-        model = METHODS[method](model, layers, rows[is_training], reach, seed, tuned.settings).model
+        is_plain = method == "pso_cnn" and not tuned.has_networks
+        fit = partial(fit_bagged, method) if is_plain else _fitter(method)
+        model = fit(
+            model, layers, rows[is_training], reach, seed, None if is_plain else tuned.settings
+        ).model
     return _figures(model, layers, rows[~is_training])

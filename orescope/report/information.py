@@ -15,8 +15,8 @@ def weights_sections(
     report.section(
         "The favourable zone",
         f"Scores of {threshold:.4g} or more cover "
-        f"{(hits + misses) / (ranking.hits + ranking.misses)[-1]:.1%} of the known ground and "
-        f"keep {hits / ranking.hits[-1]:.1%} of its ore. That is a fit, not a blind test.",
+        f"{misses / ranking.misses[-1]:.1%} of the ground that is not ore, and "
+        f"keep {hits / ranking.hits[-1]:.1%} of the ore. That is a fit, not a blind test.",
     )
     with report.figure("Unless one is given, the threshold lies where the two curves cross.") as (
         plot,

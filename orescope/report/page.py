@@ -44,6 +44,10 @@ class Report:
         self.parts.append(("heading", heading))
         self.text(text)
 
+    def page(self, heading: str) -> None:
+        """A section that starts a new sheet when printed."""
+        self.parts.append(("page", heading))
+
     def text(self, text: str) -> None:
         if text:
             self.parts.append(("text", text))

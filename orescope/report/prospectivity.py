@@ -3,10 +3,13 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from ..prospectivity.fitting import Fit
+from ..prospectivity.baseline import Fit
 from ..prospectivity.validation import Study
 from .page import Report
+
+MOST_CURVES = 12
 
 
 def what_was_kept(study: Study) -> str:
@@ -15,9 +18,47 @@ def what_was_kept(study: Study) -> str:
     if model.method != "pso_cnn":
         return ""
     start = "the share of ore" if model.anchor is None else model.predictors[model.anchor].name
-    if model.members:
+    if not model.is_anchored:
+        start = "logistic regression and a forest on each layer and its surroundings"
+    if model.has_networks:
         return f"The map starts from {start}, and the networks correct it from the surroundings."
     return f"The networks gave no clear gain in training, so the map ranks by {start} alone."
+
+
+def layer_sections(report: Report, study: Study) -> None:
+    names = [each.name for each in study.final.model.predictors if not each.derived]
+    report.section(
+        "What each layer does",
+        "Importance is the held-out AUC that is lost when a layer is shuffled. Layers that repeat "
+        "each other hide each other's.",
+    )
+    lost = (
+        pd.DataFrame(study.importance, columns=names).agg(["mean", "min", "max"]).T.round(3) + 0.0
+    )
+    lost = lost.sort_values("mean", ascending=False).reset_index()
+    report.table(
+        lost.set_axis(["Layer", "AUC lost", "In the lowest fold", "In the highest"], axis=1)
+    )
+    shown = [name for name in lost["index"] if name in study.responses][:MOST_CURVES]
+    caption = "The mean score as one layer changes, with the others as they are."
+    with report.figure(caption, 3, -(-len(shown) // 3), 2.7) as axes:
+        for plot, name in zip(axes, shown, strict=False):
+            steps, scores = study.responses[name]
+            if isinstance(steps[0], str):
+                order = np.argsort(scores)
+                plot.barh(
+                    range(len(order)),
+                    np.take(scores, order),
+                    tick_label=[steps[i][:22] for i in order],
+                )
+                plot.tick_params(axis="y", labelsize=6)
+                plot.set(title=name, xlabel="Mean score")
+            else:
+                plot.plot(steps, scores, ".-")
+                plot.set(title=name, ylabel="Mean score", ylim=(0, None))
+                plot.locator_params(axis="x", nbins=4)
+        for spare in axes[len(shown) :]:
+            spare.remove()
 
 
 def training_sections(report: Report, study: Study) -> None:
@@ -38,6 +79,8 @@ def training_sections(report: Report, study: Study) -> None:
         ]
     )
 
+    if study.final.model.method not in ("pso_cnn", "paper"):
+        return
     report.section(
         "The swarm",
         "Each fold has a swarm of its own, which sees only that fold's training ground.",
@@ -83,5 +126,5 @@ def _choice(fit: Fit) -> dict[str, Any]:
     }
     if fit.model.method == "pso_cnn":
         gain = "too little ore to tell" if fit.gain is None else f"{fit.gain:+.3f}"
-        row |= {"AUC gained in training": gain, "Networks kept": bool(fit.model.members)}
+        row |= {"AUC gained in training": gain, "Networks kept": fit.model.has_networks}
     return row

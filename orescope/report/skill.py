@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..evidence.split import Split
 from ..feedback import some
@@ -12,20 +13,20 @@ from .page import Report
 
 def skill_verdict(skill: Skill, split: Split, leaky: list[str]) -> str:
     method, *baselines = skill.scores
-    low, high = skill.interval(method)
-    ground = "whole holes" if split.unit == "holes" else "blocks of ground"
-    verdict = (
-        f"{'Not blind' if leaky else 'Blind'}, on {ground} held out: {method} has an AUC of "
-        f"{skill.auc(method):.3f} (95% interval {low:.3f} to {high:.3f})"
-    )
-    if not low > 0.5:
-        return f"{verdict}. Chance alone could give that, so do not plan holes on this map."
-    if not baselines:
-        return f"{verdict}, where 0.5 is chance and 1 is perfect."
-    rival = max(baselines, key=skill.auc)
+    (low, high), rival = skill.interval(method), max(baselines, key=skill.auc)
     least, most = skill.interval(method, less=rival)
-    standing = "beats" if least > 0 else "is worse than" if most < 0 else "is level with"
-    return f"{verdict}. That {standing} {rival[0].lower()}{rival[1:]}, at {skill.auc(rival):.3f}."
+    standing = "beats" if least > 0 else "is worse than" if most < 0 else "does not clearly beat"
+    ground = {"holes": "whole holes", "blocks": "blocks of ground", "deepest": "the deepest ground"}
+    best = ", ".join(f"{skill.ranking(method).capture(share):.0%}" for share in (0.01, 0.05, 0.1))
+    verdict = f"{'Not blind' if leaky else 'Blind'}, on {ground[split.unit]} held out: {method} "
+    verdict += "" if low > 0.5 else "has no skill that chance could not give, and "
+    verdict += (
+        f"{standing} the best baseline, {rival[0].lower()}{rival[1:]}, with an AUC of "
+        f"{skill.auc(method):.3f} (95% interval {low:.3f} to {high:.3f}) against "
+        f"{skill.auc(rival):.3f}, a lead of {least:+.3f} to {most:+.3f}; its best 1, 5 and 10% of "
+        f"the ground hold {best} of the ore."
+    )
+    return verdict if low > 0.5 else f"{verdict} Do not plan holes on this map."
 
 
 def leak_caution(leaky: list[str]) -> str:
@@ -37,6 +38,8 @@ def leak_caution(leaky: list[str]) -> str:
 
 
 def describe_split(split: Split, unit: str) -> str:
+    if split.unit == "deepest":
+        return f"All ground below an elevation of {split.floor:.0f}, in one fold"
     groups = (
         "holes"
         if split.unit == "holes"
@@ -52,13 +55,14 @@ def skill_sections(report: Report, skill: Skill, split: Split, unit: str) -> Non
         "evidence kriged again without it. AUC is the chance that ore outscores barren ground of "
         "the same fold. Precision and recall are at thresholds chosen in training.",
     )
-    report.table([_figures(skill, name) for name in skill.scores])
+    figures = pd.DataFrame([_figures(skill, name) for name in skill.scores])
+    report.table(figures.drop(columns="Precision") if split.known.unlabelled else figures)
     bands = skill.by_distance()
     with report.figure(
         "Left and middle: all folds together. Right: skill by distance from data.", 3, height=3.1
     ) as (roc, precise, far):
         for index, name in enumerate(skill.scores):
-            ranking, style = skill.ranking(name), {"linestyle": ["-", "--", ":"][index % 3]}
+            ranking, style = skill.ranking(name), {"linestyle": ["-", "--", ":", "-."][index % 4]}
             shown = np.unique(np.linspace(0, len(ranking.hits) - 1, 400).astype(int))
             roc.plot(
                 ranking.misses[shown] / ranking.misses[-1],
@@ -69,11 +73,23 @@ def skill_sections(report: Report, skill: Skill, split: Split, unit: str) -> Non
             precise.plot(ranking.recall[shown[1:] - 1], ranking.precision[shown[1:] - 1], **style)
             far.plot(np.array([band["auc"][name] for band in bands], float), marker="o", **style)
         roc.plot([0, 1], [0, 1], color="grey", linewidth=0.6)
-        roc.set(title="ROC", xlabel="Share of barren ground flagged", ylabel="Share of ore found")
+        roc.set(title="ROC", xlabel="Share of other ground flagged", ylabel="Share of ore found")
         roc.legend(loc="lower right")
         precise.set(
             title="Precision and recall", xlabel="Recall", ylabel="Precision", ylim=(0, 1.02)
         )
+        if split.known.unlabelled:  # precision would need to know what is barren
+            precise.clear()
+            shares = np.linspace(0, 0.5, 101)
+            for name, line in zip(skill.scores, roc.lines, strict=False):
+                precise.plot(
+                    shares,
+                    list(map(skill.ranking(name).capture, shares)),
+                    linestyle=line.get_linestyle(),
+                )
+            precise.set(
+                title="Capture", xlabel="Best share of the ground", ylabel="Share of ore found"
+            )
         far.axhline(0.5, color="grey", linewidth=0.6)
         far.set_xticks(
             range(len(bands)), [f"{band['from']:g}–{band['to']:g}" for band in bands], fontsize=7
@@ -81,8 +97,8 @@ def skill_sections(report: Report, skill: Skill, split: Split, unit: str) -> Non
         far.set(title="AUC by distance", xlabel=f"Distance from data, {unit}", ylim=(None, 1.01))
     report.section(
         "By distance from data",
-        "Most held-out ground lies close to other data, so the headline figure describes infill. "
-        "For a step-out, read the band of its distance. A dash means too little ground to tell.",
+        "Skill usually falls away from known ground. For a step-out, read the band of its "
+        "distance, not the headline figure. A dash means too little ground to tell.",
     )
     report.table(
         [
@@ -105,5 +121,7 @@ def _figures(skill: Skill, name: str) -> dict[str, Any]:
         "95% interval": "{:.3f} to {:.3f}".format(*skill.interval(name)),
         "Precision": precision,
         "Recall": recall,
-        "Ore in the best tenth": skill.ranking(name).capture(0.1),
+    } | {
+        f"Ore in the best {share}%": skill.ranking(name).capture(share / 100)
+        for share in (1, 5, 10)
     }

@@ -1,5 +1,7 @@
 """Report parts for ranked targets."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import shapely
@@ -14,16 +16,17 @@ STATUS_COLOURS = {
     "known ore": "#D55E00",
     "unknown": "#808080",
 }
-MOST_DRAWN = 25
+MOST_DRAWN = MOST_PAGES = 25
 HEADINGS = {
     "rank": "Rank",
     "status": "Status",
     "score_mean": "Mean score",
+    "uncertainty": "Uncertainty",
     "area": "Area, m²",
     "volume": "Volume, m³",
     "depth_top": "From depth, m",
     "depth_bottom": "To depth, m",
-    "hole_distance": "To a hole, m",
+    "hole_distance": "To known ground, m",
     "nearest_hole": "Nearest hole",
     "undrilled_share": "Share undrilled",
     "skill": "Blind AUC at that distance",
@@ -70,7 +73,7 @@ def targets_sections(
         "thirds of it are undrilled. Distance is from the target's centre.",
     )
     shown = table[[name for name in HEADINGS if name in table]].dropna(axis=1, how="all")
-    report.table(shown.rename(columns=HEADINGS))
+    report.table(shown.drop(columns="skill_note").rename(columns=HEADINGS))
     is_3d, drawn = "z" in table, table.head(MOST_DRAWN)
     caption = f"The first {len(drawn)} targets. Grey dots are samples."
     with report.figure(caption, 1 + is_3d, height=4.4) as axes:
@@ -115,3 +118,46 @@ def targets_sections(
             plot.set(title=title, xlabel="Easting", ylabel=label)
             plot.set_aspect("equal", adjustable="datalim")
             plot.locator_params(axis="x", nbins=5)
+
+
+def target_page(
+    report: Report,
+    target: dict[str, Any],
+    outline: shapely.Geometry,
+    corners: np.ndarray,
+    scores: np.ndarray,
+    drilling: Drilling | None,
+) -> None:
+    report.page(f"Target {target['rank']}: {target['status']}")
+    if "reasons" in target:
+        report.text(f"Lifted most by: {target['reasons']}.")
+    if target.get("unfamiliar_share", 0) > 0.2:
+        report.caution(
+            f"In {target['unfamiliar_share']:.0%} of it, the evidence is unlike any in training."
+        )
+    facts = {title: target[name] for name, title in HEADINGS.items() if pd.notna(target.get(name))}
+    report.table(
+        [{title: value for title, value in facts.items() if title not in ("Rank", "Status")}]
+    )
+    centre = ", ".join(f"{target[axis]:.0f}" for axis in "xyz" if axis in target)
+    with report.figure(
+        f"The score around it; dots are known ground. Its centre is at {centre}.", height=3.2
+    ) as (plot,):
+        mesh = plot.pcolormesh(
+            *np.moveaxis(corners, -1, 0), scores, cmap="magma_r", rasterized=True
+        )
+        plot.figure.colorbar(mesh, label="Score")
+        plot.set(aspect="equal", xlim=plot.get_xlim(), ylim=plot.get_ylim())
+        plot.locator_params(nbins=3)
+        rings = shapely.get_exterior_ring(shapely.get_parts(outline))
+        plot.plot(
+            *np.concatenate([np.r_[ring.coords, [[np.nan] * 2]] for ring in rings]).T,
+            color=STATUS_COLOURS["new"],
+            rasterized=True,
+        )
+        if drilling:
+            xyz = drilling.samples.xyz
+            near = (xyz[:, 2] >= target.get("z_bottom", -np.inf)) & (
+                xyz[:, 2] <= target.get("z_top", np.inf)
+            )
+            plot.plot(*xyz[near, :2].T, ".", color="#0072B2", markersize=3, rasterized=True)

@@ -58,7 +58,7 @@ def test_windows_leave_no_seams(maps):
     folder, evidence, _ = maps
     manifest, weights = read_model(folder / "m.orescope", "prospectivity")
     model, layers = Model.from_parts(manifest["model"], weights), read_layers(evidence)
-    strips = [model.score_window(layers, window) for window in layers[0].grid.windows(1)]
+    strips = [model.assess_window(layers, window, False)[0] for window in layers[0].grid.windows(1)]
     assert len(strips) == 3
     assert_allclose(np.hstack(strips), read_raster(folder / "score.tif"), atol=1e-6)
 

@@ -1,0 +1,116 @@
+"""Read a layer on another grid, and burn shapes into one."""
+
+from dataclasses import replace
+
+import numpy as np
+import rasterio.features
+import rasterio.warp
+import shapely
+from affine import Affine
+from pyproj import CRS
+from rasterio.enums import Resampling
+
+from ..evidence.layers import Layer
+from ..feedback import InputError
+from ..grid import Grid, Window, same_crs, shape_of
+from ..points import local_projection, reproject
+
+ANY_CRS = CRS(3857)  # GDAL needs one, even between two mine grids
+
+
+def _transform(grid: Grid, window: Window) -> Affine:
+    return grid.transform @ Affine.translation(window[2].start, window[1].start)
+
+
+def _lattice(grid: Grid, window: Window) -> np.ndarray:
+    """Points spread over a window in plan, out to its edges."""
+    rows, columns = (np.linspace(side.start, side.stop, 21) for side in window[1:])
+    return grid.centres(np.stack(np.meshgrid(0, rows, columns), axis=-1).reshape(-1, 3) - 0.5)
+
+
+def projected(grid: Grid) -> Grid:
+    """The grid itself or, if it is in degrees, one in metres with cells about as fine."""
+    if not (grid.crs and grid.crs.is_geographic):
+        return grid
+    crs = local_projection(_lattice(grid, grid.whole), grid.crs)
+    xyz = reproject(_lattice(grid, grid.whole), grid.crs, crs)
+    size = float(
+        f"{np.sqrt(shapely.MultiPoint(xyz).convex_hull.area / np.prod(grid.shape[1:])):.2g}"
+    )
+    (west, south, _), (east, north, _) = xyz.min(axis=0), xyz.max(axis=0)
+    shape = grid.shape[0], int(np.ceil((north - south) / size)), int(np.ceil((east - west) / size))
+    return replace(grid, transform=Affine(size, 0, west, 0, -size, north), shape=shape, crs=crs)
+
+
+def aligned(layer: Layer, grid: Grid) -> Layer:
+    """Classes by the nearest cell; measurements interpolated, or averaged into larger cells.
+
+    A map serves every level of a block grid. The recipe is void, as it belongs to the old grid.
+    """
+    source = layer.grid
+    if source.matches(grid):
+        return layer
+    if (source.crs is None) != (grid.crs is None):
+        raise InputError(
+            f"'{layer.name}' has {source.describe()}, but the evidence has {grid.describe()}. Only "
+            "one has a CRS: assign the other its own."
+        )
+    if source.is_3d and not grid.is_3d:
+        raise InputError(f"'{layer.name}' is a block raster, but the grid is a map. Use one kind.")
+
+    def read(window: Window) -> np.ndarray:
+        position = source.position(reproject(_lattice(grid, window), grid.crs, source.crs))
+        position = position[np.isfinite(position).all(axis=1), 1:]
+        result = np.full(shape_of(window), np.nan, np.float32)
+        low = np.maximum(position.min(axis=0, initial=1e9) - 3, 0).astype(int).tolist()
+        high = (
+            np.minimum(position.max(axis=0, initial=-9) + 3, source.shape[1:]).astype(int).tolist()
+        )
+        levels = source.locate(np.outer(grid.elevations(window[0]), [0, 0, 1]))[:, 0]
+        inside = (levels >= 0) & (levels < source.shape[0])
+        if low[0] >= high[0] or low[1] >= high[1] or not inside.any():
+            return result
+        part = (
+            slice(levels[inside].min(), levels[inside].max() + 1),
+            slice(low[0], high[0]),
+            slice(low[1], high[1]),
+        )
+        is_finer = np.ptp(position, axis=0).prod() > 2 * result[0].size
+        used, again = np.unique(levels[inside], return_inverse=True)
+        warped = result[: len(used)].copy()
+        rasterio.warp.reproject(
+            layer.read(part)[used - used[0]],
+            warped,
+            src_transform=_transform(source, part),
+            dst_transform=_transform(grid, window),
+            src_crs=(ANY_CRS if same_crs(source.crs, grid.crs) else source.crs or ANY_CRS).to_wkt(),
+            dst_crs=(ANY_CRS if same_crs(source.crs, grid.crs) else grid.crs or ANY_CRS).to_wkt(),
+            src_nodata=np.nan,
+            dst_nodata=np.nan,
+            resampling=Resampling.nearest
+            if layer.classes
+            else Resampling.average
+            if is_finer
+            else Resampling.bilinear,
+        )
+        result[inside] = warped[again]
+        return result
+
+    return replace(
+        layer, grid=grid, read=read, recipe=None, altered=layer.altered or bool(layer.recipe)
+    )
+
+
+def burned(shapes: np.ndarray, values: np.ndarray, grid: Grid, window: Window) -> np.ndarray:
+    """The value of the last polygon over each cell's centre, as (rows, columns); else NaN."""
+    blank = np.full(shape_of(window)[1:], np.nan, np.float32)
+    near = shapely.intersects(
+        shapely.envelope(shapes), shapely.MultiPoint(_lattice(grid, window)).envelope
+    )
+    if not near.any():
+        return blank
+    return rasterio.features.rasterize(
+        zip(shapes[near], values[near].tolist(), strict=True),
+        out=blank,
+        transform=_transform(grid, window),
+    )

@@ -1,0 +1,65 @@
+"""Methods that average models fitted to fresh draws of the background."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from scipy.special import logit
+
+from ..cores import in_threads
+from ..evidence.layers import Layer
+from ..learning.members import Draw, Member, best_penalty, blend, boosted, forest, logistic
+from ..learning.metrics import Ranking
+from ..learning.swarm import Settings
+from .baseline import Fit, reached
+from .model import Model
+from .patches import Patches, Rows
+
+DRAWS = 10
+
+
+def fit_bagged(
+    method: str,
+    base: Model,
+    layers: list[Layer],
+    rows: Rows,
+    reach: float,
+    seed: int,
+    settings: Settings | None = None,
+) -> Fit:
+    patches, rows = reached(base, layers, rows)
+    features, is_linear = Patches.of(patches).summary(), method not in ("forest", "xgboost")
+    if settings is None:
+        settings = (
+            {"penalty": best_penalty(features, rows.ore, rows.groups, seed)} if is_linear else {}
+        )
+    learners: list[Callable[[Draw], Member]] = {
+        "logistic": [partial(logistic, **settings)],
+        "pso_cnn": [partial(blend, **settings)],  # what its networks start from
+        "forest": [forest],
+        "xgboost": [boosted],
+        "ensemble": [partial(logistic, **settings), forest, boosted],
+    }[method]  # type: ignore[assignment]
+    count = DRAWS if len(learners) == 1 else DRAWS // 2
+    draws = [
+        Draw.of(features, rows.ore, rows.groups, (seed * DRAWS + each) % 2**31)
+        for each in range(count)
+    ]
+    # The first draw goes alone, as it loads the library.
+    members = [
+        member for each in learners for member in (each(draws[0]), *in_threads(each, draws[1:]))
+    ]
+    intercept = float(logit(np.average(rows.ore, weights=rows.weight)))
+    model = replace(
+        base,
+        method=method,
+        reach=reach,
+        slope=0.0,
+        intercept=intercept,
+        settings=settings,
+        members=members,
+    )
+    return Fit(
+        replace(model, threshold=Ranking(rows.ore, model.score(patches), rows.weight).break_even())
+    )

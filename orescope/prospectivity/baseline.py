@@ -1,0 +1,89 @@
+"""One layer alone as a chance of ore: the baseline, and where every method starts."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, logit
+
+from ..evidence.layers import Layer
+from ..feedback import InputError, some
+from ..learning.metrics import Auc, Ranking
+from ..learning.swarm import Flight
+from .model import Model
+from .patches import Predictor, Rows
+
+if TYPE_CHECKING:
+    from ..learning.training import Run  # which loads torch
+
+LEAST_SLOPE = 0.01  # richer rock never ranks lower
+REDRAWS = 10
+
+
+@dataclass(frozen=True)
+class Fit:
+    model: Model
+    flight: "Flight[Run] | None" = None
+    gain: float | None = None  # in AUC that the networks gave on rows that they had not seen
+
+
+def start(layers: list[Layer], rows: Rows, anchor: int | None) -> Model:
+    """One layer alone, as a chance of ore. With no `anchor`, it is the one that ranks best."""
+    centres, rising, is_anchored = rows.values[..., 0], True, anchor is not None
+    if anchor is None:
+        leads = {
+            index: Auc(rows.ore, np.nan_to_num(column, nan=np.nanmean(column)))() - 0.5
+            for index, (layer, column) in enumerate(zip(layers, centres, strict=True))
+            if not layer.classes and not np.isnan(column).all()
+        }
+        anchor = max(leads, key=lambda index: abs(leads[index]), default=None)
+        rising = anchor is None or leads[anchor] >= 0
+    predictors = [
+        Predictor.fitted(
+            layer, column, rows, index == anchor or not (layer.recipe or layer.derived)
+        )
+        for index, (layer, column) in enumerate(zip(layers, centres, strict=True))
+    ]
+    prior = float(np.average(rows.ore, weights=rows.weight))
+    model = Model("pso_cnn", predictors, layers[0].grid.is_3d, prior, anchor=anchor, slope=1.0)
+    patches, rows = reached(model, layers, replace(rows, values=rows.values[..., :1]))
+    x, sign = model.start(patches[:, 0]), 1 if rising else -1
+
+    def line(weight: np.ndarray) -> list[float]:
+        def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
+            odds = line[0] + line[1] * sign * x
+            error = weight * (expit(odds) - rows.ore)
+            # The light penalty keeps the slope finite where a layer parts the classes cleanly.
+            value = (weight * (np.logaddexp(0, odds) - rows.ore * odds)).sum() + 0.01 * line[1] ** 2
+            return value, np.array([error.sum(), sign * (error * x).sum() + 0.02 * line[1]])
+
+        bounds = [(None, None), (LEAST_SLOPE, None)]
+        intercept, slope = minimize(loss, [0, 1], jac=True, bounds=bounds).x
+        return [float(intercept - draw_offset(rows)), float(sign * slope)]
+
+    names, group = np.unique(rows.groups, return_inverse=True)
+    redrawn = np.random.default_rng(0).exponential(size=(REDRAWS, len(names)))[:, group]
+    (intercept, slope), *lines = map(line, [np.ones(len(x)), *redrawn])
+    model = replace(model, slope=slope, intercept=intercept, lines=lines, is_anchored=is_anchored)
+    return replace(
+        model, threshold=Ranking(rows.ore, model.score(patches), rows.weight).break_even()
+    )
+
+
+def draw_offset(rows: Rows) -> float:
+    """How much higher the log odds of ore are among drawn rows than in the ground."""
+    return float(logit(rows.ore.mean()) - logit(np.average(rows.ore, weights=rows.weight)))
+
+
+def reached(model: Model, layers: list[Layer], rows: Rows) -> tuple[np.ndarray, Rows]:
+    """The encoded patches that have evidence, and their rows."""
+    patches = model.encode(list(rows.values), layers)
+    has_evidence = model.reaches(patches[:, 0])
+    if len(np.unique(rows.ore[has_evidence])) < 2:
+        raise InputError(
+            "Once its own hole or block is left out, no known ore or no barren ground has values "
+            f"of {some(each.name for each in model.predictors if each.required)}. Check that the "
+            "evidence covers the known ground, or krige with a wider search."
+        )
+    return patches[has_evidence], rows[has_evidence]

@@ -1,0 +1,110 @@
+"""What a model makes of each layer: its importance, its response curve, and a target's reasons."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import logit
+
+from ..evidence.layers import Layer
+from ..learning.metrics import Auc
+from .model import Model
+from .patches import Rows, offsets_of
+
+CURVE_ROWS = 400
+LEAST_LIFT = 0.05  # in log odds
+
+
+def _family(model: Model, index: int) -> list[int]:
+    """A layer, with its by-products if it has any."""
+    return [index] + [
+        i for i, each in enumerate(model.predictors) if each.derived and index == model.anchor
+    ]
+
+
+def importances(model: Model, layers: list[Layer], rows: Rows, seed: int) -> list[float]:
+    """The AUC that held-out rows lose when each layer is shuffled among them."""
+    patches, random, lost = model.encode(list(rows.values), layers), np.random.default_rng(seed), []
+    whole = Auc(rows.ore, model.score(patches))(rows.weight)
+    for index in (index for index, each in enumerate(model.predictors) if not each.derived):
+        shuffled, order = patches.copy(), random.permutation(len(patches))
+        for each in _family(model, index):
+            shuffled[..., model.channels(each)] = patches[order, :, model.channels(each)]
+        lost.append(whole - Auc(rows.ore, model.score(shuffled))(rows.weight))
+    return lost
+
+
+def _score_with(
+    model: Model, layers: list[Layer], values: np.ndarray, index: int, value: float
+) -> np.ndarray:
+    """With one layer at a value all through each patch."""
+    changed = values.copy()
+    changed[_family(model, index)[:2]] = value  # a grade and its logarithmic twin
+    return model.score(model.encode(list(changed), layers))
+
+
+def responses(
+    model: Model, layers: list[Layer], rows: Rows, seed: int
+) -> dict[str, tuple[list[Any], list[float]]]:
+    """The mean score of ore and other ground alike, as each layer goes through its range."""
+    drawn = np.random.default_rng(seed).choice(
+        len(rows.ore), CURVE_ROWS, p=0.5 / np.bincount(rows.ore)[rows.ore.astype(int)]
+    )
+    curves = {}
+    for index, (predictor, layer) in enumerate(zip(model.predictors, layers, strict=False)):
+        column = rows.values[index, :, 0]
+        if predictor.derived or np.isnan(column).all():
+            continue
+        codes = {name: code for code, name in (layer.classes or {}).items()}
+        steps = (
+            predictor.classes
+            or np.unique(
+                np.nanpercentile(np.r_[column, column[drawn]], np.linspace(1, 99, 21))
+            ).tolist()
+        )
+        values = [codes[str(step)] if layer.classes else float(step) for step in steps]
+        scores = (_score_with(model, layers, rows.values[:, drawn], index, each) for each in values)
+        curves[layer.name] = steps, [float(each.mean()) for each in scores]
+    return curves
+
+
+def explain(model: Model, layers: list[Layer], bodies: list[np.ndarray]) -> list[dict[str, Any]]:
+    """For each target's cells: its uncertainty, and the three layers that lift its score most.
+
+    A layer's lift is the log odds that the target would lose if that layer were usual there.
+    """
+    cells = np.concatenate(bodies)[:, None] + offsets_of(layers[0].grid, model.reach)
+    every = np.stack([layer.at(cells) for layer in layers])
+    found = []
+    for values in np.split(every, np.cumsum([len(body) for body in bodies])[:-1], axis=1):
+        score, spread, is_strange = model.assess(model.encode(list(values), layers))
+        lifts = []
+        for index, (predictor, layer) in enumerate(zip(model.predictors, layers, strict=True)):
+            column = values[index, :, 0]
+            if predictor.derived or np.isnan(column).all():
+                continue
+            codes = {name: code for code, name in (layer.classes or {}).items()}
+            usual = codes.get(str(predictor.usual), -1) if layer.classes else float(predictor.usual)
+            without = _score_with(model, layers, values, index, usual)
+            lift = np.mean(np.subtract(*logit(np.clip([score, without], 1e-9, 1 - 1e-9))))
+            lifts.append((lift, _in_words(layer, column[~np.isnan(column)], usual)))
+        reasons = [words for lift, words in sorted(lifts, reverse=True)[:3] if lift > LEAST_LIFT]
+        row = {"uncertainty": float(spread.mean()), "unfamiliar_share": float(is_strange.mean())}
+        found.append(row | {"reasons": "; ".join(reasons) or "no one layer stands out"})
+    return found
+
+
+def _in_words(layer: Layer, values: np.ndarray, usual: float) -> str:
+    if layer.classes:
+        codes, counts = np.unique(values, return_counts=True)
+        return (
+            f"{layer.name} is {layer.classes.get(int(codes[counts.argmax()]))} in "
+            f"{counts.max() / len(values):.0%} of it"
+        )
+    here, typical = (
+        f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+        for value in (np.median(values), usual)
+    )
+    return (
+        f"{'high' if np.median(values) > usual else 'low'} {layer.name} ({here}, against a usual "
+        f"{typical})"
+    )

@@ -1,0 +1,99 @@
+"""Report parts for geochemistry and weights of evidence."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .page import Report
+
+MOST_PANELS = 12
+
+
+def geochemistry_sections(
+    report: Report,
+    summary: list[dict[str, Any]],
+    grades: dict[str, np.ndarray],
+    loadings: pd.DataFrame,
+) -> None:
+    report.section(
+        "Elements",
+        "Thresholds lie 2 and 3 robust deviations above the background, in logarithms. About 2% of "
+        "any background passes the first, and a rock type with its own background can pass both. "
+        "An element that is mostly below detection, or often missing, stays out of the log-ratios.",
+    )
+    report.table(summary)
+    shown = summary[:MOST_PANELS]
+    with report.figure(
+        "Each element's distribution, with its two thresholds.", 3, -(-len(shown) // 3), 2.2
+    ) as axes:
+        for plot, row in zip(axes, shown, strict=False):
+            values = grades[row["Element"]]
+            plot.hist(
+                values[values > 0],
+                np.geomspace(np.nanmin(values) * 0.9, np.nanmax(values) * 1.1, 30),
+            )
+            for threshold in (row["Anomalous over"], row["Strongly over"]):
+                plot.axvline(threshold, color="C1", linewidth=0.8)
+            plot.set(xscale="log", title=row["Element"], ylabel="Samples")
+            plot.xaxis.set_major_formatter("{x:g}")
+            plot.xaxis.set_minor_formatter("")
+        for spare in axes[len(shown) :]:
+            spare.remove()
+    if len(loadings):
+        report.section(
+            "Principal components",
+            "Loadings on the centred log-ratios. A high score means more of the positive elements, "
+            "against the negative ones.",
+        )
+        report.table(
+            loadings.T.rename(index={"share": "Share of variance"})
+            .round(2)
+            .reset_index(names="Element")
+        )
+
+
+def contrast_sections(report: Report, table: pd.DataFrame) -> None:
+    report.section(
+        "Weights",
+        "In natural logarithms; area is in unit cells. A measurement is cut where its studentised "
+        "contrast is highest, if that is 2 or more. Classes whose own is under 2 share one weight. "
+        "The weights table has every class.",
+    )
+    is_class = table["kind"] == "categorical"
+    few = table.groupby("layer")["class"].transform("size") <= 10
+    listed = table[
+        np.where(
+            is_class, few | (table["studentised"].abs() >= 2), table["note"].str.startswith("the")
+        )
+    ]
+    titles = {"w_plus": "W+", "w_minus": "W-"}
+    columns = [
+        "layer",
+        "kind",
+        "class",
+        "area",
+        "deposits",
+        "w_plus",
+        "w_minus",
+        "contrast",
+        "studentised",
+        "weight",
+        "note",
+    ]
+    report.table(listed[columns].rename(columns=lambda name: titles.get(name, name.capitalize())))
+    curves = list(table[~is_class].groupby("layer", sort=False))[:MOST_PANELS]
+    if curves:
+        with report.figure(
+            "Cumulative contrast. The grey line is the cut.", 3, -(-len(curves) // 3), 2.6
+        ) as axes:
+            for plot, (name, rows) in zip(axes, curves, strict=False):
+                values = rows["class"].astype(float)
+                plot.plot(values, rows["contrast"], label="Contrast")
+                plot.plot(values, rows["studentised"], "--", label="Studentised")
+                for cut in values[rows["note"].str.startswith("the cut")]:
+                    plot.axvline(cut, color="grey", linewidth=0.8)
+                plot.set(title=f"{name}, {rows['kind'].iloc[0]}")
+            axes[0].legend()
+            for spare in axes[len(curves) :]:
+                spare.remove()
