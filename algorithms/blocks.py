@@ -71,7 +71,15 @@ class GradeTonnage(Algorithm):
             declare.number("DENSITY", "Density, t/m³", 2.7, 0.5, 10),
             declare.raster("DENSITY_RASTER", "Or a block raster of density"),
             declare.choice(
-                "UNIT", "Unit of the grade", "auto", "percent", "g/t", "ppm", "ppb", "oz/ton"
+                "UNIT",
+                "Unit of the grade",
+                "auto",
+                "percent",
+                "g/t",
+                "kg/t",
+                "ppm",
+                "ppb",
+                "oz/ton",
             ),
             *declare.advanced(
                 declare.raster("DOMAINS", "Domains"),

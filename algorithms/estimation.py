@@ -82,6 +82,12 @@ class Krige(Algorithm):
             *declare.advanced(
                 declare.field("DOMAIN_FIELD", "The samples' logged domain", "INPUT"),
                 declare.number("INDICATOR", "Krige the chance of reaching this grade instead"),
+                declare.choice(
+                    "TREND",
+                    "Trend (linear: universal kriging of points, for small sets)",
+                    "none",
+                    "linear",
+                ),
                 declare.count("NEIGHBOURS", "Most samples for a block", 24, 1, 1000),
                 declare.count("MIN_NEIGHBOURS", "Fewest samples for a block", 3, 1, 1000),
                 declare.count(

@@ -168,3 +168,7 @@ def grid() -> list[Parameter]:
         number("ROTATION", "Azimuth of the grid's north, degrees", 0.0, -360, 360),
         raster("TEMPLATE", "Take the grid from this raster instead"),
     )
+
+
+def area() -> Parameter:
+    return table("AREA", "Study area", kind=POLYGONS)

@@ -14,7 +14,7 @@ SECTION = "Prospectivity"
 
 
 def _evidence(needed: bool = True) -> Parameter:
-    return declare.rasters("EVIDENCE", "Evidence, all on one grid", needed)
+    return declare.rasters("EVIDENCE", "Evidence", needed)
 
 
 def _ore() -> list[Parameter]:
@@ -27,15 +27,19 @@ def _ore() -> list[Parameter]:
 def _known_ore() -> list[Parameter]:
     return [
         _evidence(),
-        declare.table("KNOWN", "Composites, or points of known deposits"),
+        declare.table("KNOWN", "Composites, or known deposits"),
         *_ore(),
-        declare.raster("ORE", "Or a raster of known ore (1) and barren ground (0)"),
+        declare.raster("ORE", "Or a raster of known ore (1) and other ground (0)"),
+        declare.area(),
     ]
 
 
 def _validation() -> list[Parameter]:
     return declare.advanced(
-        declare.choice("VALIDATION", "Hold out", "auto", "holes", "blocks"),
+        declare.choice("VALIDATION", "Hold out", "auto", "holes", "blocks", "deepest"),
+        declare.text(
+            "CATEGORICAL", "Names of evidence whose numbers are classes, with commas between"
+        ),
         declare.length("FOLD_SIZE", "Width of a held-out block, m"),
         declare.flag("INDEPENDENT", "Evidence that Krige did not make owes nothing to these holes"),
         declare.names(),
@@ -44,11 +48,23 @@ def _validation() -> list[Parameter]:
     )
 
 
+def _trust() -> list[Parameter]:
+    return [
+        declare.raster_out("UNCERTAINTY", "Uncertainty"),
+        declare.raster_out("UNFAMILIAR", "Unfamiliar evidence"),
+    ]
+
+
+def _fit() -> QgsProcessingOutputNumber:
+    return QgsProcessingOutputNumber(
+        "FIT_AUC", "AUC on the ground that was learned from (not blind)"
+    )
+
+
 def _scores() -> list[Any]:
     return [
         QgsProcessingOutputNumber("AUC", "AUC on held-out ground"),
         QgsProcessingOutputBoolean("BLIND", "Whether the AUC is blind"),
-        QgsProcessingOutputNumber("THRESHOLD", "Threshold"),
     ]
 
 
@@ -81,23 +97,61 @@ class InformationValue(Algorithm):
             declare.vector_out("WEIGHTS", "Information value weights", declare.TABLE),
             declare.report(),
             *_scores(),
+            _fit(),
+            QgsProcessingOutputNumber("THRESHOLD", "Threshold"),
+        ]
+
+
+class WeightsOfEvidence(Algorithm):
+    """Updates the prior chance of a deposit with a weight for each evidence layer, by Bayes' rule.
+
+    Classes get a weight each. A measurement, such as distance to faults, is accumulated from its
+    better end, and cut in two where its studentised contrast is highest. The table lists W+, W- and
+    the contrast of every class, in natural logarithms.
+
+    By default a cell is the unit, and counts once. With a unit area, every deposit counts, and the
+    posterior is the chance of one in that area.
+
+    The method takes the layers to be independent. Where the report's test says that they are not,
+    high posteriors are too high, and only their order can be trusted.
+    """
+
+    title, section = "Weights of evidence", SECTION
+
+    def declare(self) -> list[Any]:
+        return [
+            *_known_ore(),
+            declare.length("UNIT_AREA", "Unit area, km² (one cell, if not set)"),
+            *declare.advanced(
+                declare.text("ASCENDING", "Names of evidence that favours ore where it is low"),
+                declare.text("DESCENDING", "Names of evidence that favours ore where it is high"),
+            ),
+            *_validation(),
+            declare.raster_out("OUTPUT", "Posterior"),
+            declare.raster_out("DEVIATION", "Posterior deviation"),
+            declare.vector_out("WEIGHTS", "Weights of evidence", declare.TABLE),
+            declare.report(),
+            *_scores(),
+            _fit(),
+            QgsProcessingOutputNumber("CI_RATIO", "Deposits known over deposits predicted"),
+            QgsProcessingOutputNumber("CI_P_VALUE", "Agterberg-Cheng test of independence"),
         ]
 
 
 class TrainProspectivity(Algorithm):
-    """Learns the chance of ore in each block, and tests that on holes that it has not seen.
+    """Learns where ore lies from evidence rasters, and tests that on ground that it has not seen.
 
-    Give rasters from Krige, and composites with a grade and a cut-off, or a raster of known ore.
-    The pso_cnn method starts from the kriged grade; a network, tuned by a particle swarm, corrects
-    it from the surroundings, and is kept only if it clearly helps. The paper method is the network
-    of Luo and others, as published.
+    Give composites with a grade and a cut-off, known deposits as points or polygons, or a raster of
+    ore. Ground with no known deposit is not taken as barren, so such a score ranks ground but is
+    not a chance. Rasters on other grids are aligned to the first.
 
-    Each fold kriges the evidence again without its held-out holes. The report sets the result
-    beside kriging alone and information value. Other 3D evidence may hold what those holes know, so
-    the score is then called not blind.
+    In pso_cnn, a network tuned by a particle swarm reads each block's surroundings, and corrects
+    the kriged grade or a simpler model; it is kept only if it clearly helps. The paper method is
+    the network of Luo and others. The ensemble averages forest, xgboost and logistic.
 
-    Skill falls with distance from holes: read the report's table before a step-out. The score
-    cannot find ore of a kind that the holes never met.
+    Each fold kriges the evidence again without its held-out holes. Other 3D evidence may hold what
+    those holes know, so the score is then called not blind. Read the report's first sentence: it
+    says whether the model beat simple baselines. No score finds ore of a kind that it never met.
     """
 
     title, section = "Train prospectivity", SECTION
@@ -105,13 +159,20 @@ class TrainProspectivity(Algorithm):
     def declare(self) -> list[Any]:
         return [
             *_known_ore(),
-            declare.choice("METHOD", "Method", "pso_cnn", "paper"),
+            declare.choice(
+                "METHOD", "Method", "pso_cnn", "paper", "forest", "xgboost", "logistic", "ensemble"
+            ),
             *_validation(),
             declare.raster_out("OUTPUT", "Prospectivity"),
+            *_trust(),
             declare.file_out("MODEL", "Model", declare.MODEL_FILES),
             declare.report(),
             *_scores(),
-            QgsProcessingOutputNumber("BASELINE_AUC", "AUC of kriging, or the best layer, alone"),
+            QgsProcessingOutputNumber(
+                "BASELINE_AUC", "AUC of kriging alone, or else of the best baseline"
+            ),
+            QgsProcessingOutputNumber("DISTANCE_AUC", "AUC of distance to known ore"),
+            QgsProcessingOutputNumber("THRESHOLD", "Threshold"),
             QgsProcessingOutputNumber("INFORMATION_VALUE_AUC", "AUC of information value"),
             QgsProcessingOutputNumber("RANDOM_SPLIT_AUC", "AUC on a random split (not blind)"),
             QgsProcessingOutputNumber("CAPTURE_10", "Share of held-out ore in the best tenth"),
@@ -124,7 +185,8 @@ class ApplyProspectivity(Algorithm):
     Layers are matched to the model by name, in any order, and must be in the units that it was
     trained on. A block with missing evidence gets no score.
 
-    The model's skill was measured where it was trained. On another deposit it may be far lower.
+    The model's skill was measured where it was trained. On another deposit it may be far lower,
+    above all where the evidence is marked as unfamiliar.
     """
 
     title, section = "Apply prospectivity", SECTION
@@ -133,8 +195,10 @@ class ApplyProspectivity(Algorithm):
         return [
             declare.file("MODEL", "Model", declare.MODEL_FILES, needed=True),
             _evidence(),
+            declare.area(),
             *declare.advanced(declare.names()),
             declare.raster_out("OUTPUT", "Prospectivity", needed=True),
+            *_trust(),
         ]
 
 
@@ -143,7 +207,8 @@ class Targets(Algorithm):
 
     Each is an outline in plan with its volume, depth range and distance to the nearest hole, in
     metres. Its status is known ore, extension (some ore, but mostly undrilled), drilled (tested,
-    with no ore) or new. Its skill is the blind AUC at its own distance from holes.
+    with no ore) or new. Its skill is the blind AUC at its own distance from holes. With the model
+    and its evidence, it also gets its uncertainty and the three layers that lift it most.
 
     By default the best 5% of blocks count, so even barren ground has targets: check their scores.
     Where the skill is empty, nothing that far from holes was ever tested.
@@ -154,16 +219,14 @@ class Targets(Algorithm):
     def declare(self) -> list[Any]:
         return [
             declare.raster("INPUT", "Score", needed=True),
-            declare.table("KNOWN", "Composites, or points of known deposits"),
+            declare.table("KNOWN", "Composites, or known deposits"),
+            declare.file("MODEL", "Model, for uncertainty and reasons", declare.MODEL_FILES),
+            _evidence(needed=False),
             declare.number("SHARE", "Best share of the scored blocks, %", 5.0, 0.001, 50),
             *declare.advanced(
                 declare.number("THRESHOLD", "Least score, in place of the share"),
                 declare.count("MIN_BLOCKS", "Fewest blocks in a target", 8, 1),
                 declare.count("MAX_TARGETS", "Most targets", 100, 1, 10_000),
-                declare.file(
-                    "MODEL", "Model, if the score does not carry its skill", declare.MODEL_FILES
-                ),
-                _evidence(needed=False),
                 declare.names(),
                 *_ore(),
                 declare.hole_field("KNOWN"),

@@ -8,7 +8,7 @@ from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..bridge.process import PLUGIN
-from . import blocks, drillholes, estimation, geology, prospectivity, setup  # noqa: F401 (tools)
+from . import blocks, drillholes, estimation, evidence, geology, prospectivity, setup  # noqa: F401 (tools)
 from .base import Algorithm, Values
 
 RESOURCES = PLUGIN / "resources"
@@ -35,7 +35,11 @@ class ReadyModel(QgsProcessingModelAlgorithm):
             for each in self.parameterDefinitions()
             if not each.isDestination()
         }
-        return super().processAlgorithm(shown | parameters, context, feedback)
+        # A later step reads the score and the model, whether or not the user keeps them.
+        needed = {
+            name: parameters.get(name) or "TEMPORARY_OUTPUT" for name in ("prospectivity", "model")
+        }
+        return super().processAlgorithm(shown | parameters | needed, context, feedback)
 
 
 class Provider(QgsProcessingProvider):

@@ -36,6 +36,7 @@ from qgis.core import (
     QgsVectorLayerSimpleLabeling,
     QgsWkbTypes,
 )
+from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor
 
 from .outputs import open_layer
@@ -82,6 +83,7 @@ def _symbol(
             symbol.setWidth(width := 1.3)
             casing = QgsSimpleLineSymbolLayer(QColor("#ffffff"), width + 0.4)
             symbol.symbolLayer(0).setRenderingPass(1)
+            symbol.symbolLayer(0).setPenCapStyle(Qt.PenCapStyle.FlatCap)  # true to length
             symbol.insertSymbolLayer(0, casing)
     elif layer.geometryType() == Qgis.GeometryType.Point:
         symbol.setSize(1.6)
@@ -145,7 +147,7 @@ def graduated(
     # In plan a hole hides itself, so its best grades are drawn last.
     order = QgsFeatureRequest.OrderByClause(QgsExpression.quotedColumnRef(field))
     renderer.setOrderBy(QgsFeatureRequest.OrderBy([order]))
-    renderer.setOrderByEnabled(True)
+    renderer.setOrderByEnabled(not cased)
     renderer.setUsingSymbolLevels(cased)
     layer.setRenderer(renderer)
 

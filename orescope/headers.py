@@ -74,6 +74,7 @@ def key(header: str) -> str:
     """What a header says without case, punctuation or unit: `Depth_From (ft)` is `depthfrom`."""
     if size := re.fullmatch(r"_(x|y|z|east|north|rl)", header.lower()):  # Micromine's block sizes
         return "d" + {"east": "x", "north": "y", "rl": "z"}.get(size[1], size[1])
+    header = re.sub(r"\(([xyz])\)", r" \1", header, flags=re.I)  # Surpac's size(X)
     parts = words(re.sub(r"(?<=.)[(\[（].*", "", header))
     if len(parts) > 1 and (parts[-1] in _UNITS or parts[-1] in _ANGLE_UNITS):
         parts.pop()
@@ -92,6 +93,10 @@ def is_label(header: str) -> bool:
         (parts[-1] in {"id", "no", "number", "num", "code", "fid"} and parts != ["no"])
         or "".join(parts) in {"sample", "sampleid", "sampid", "sampleno", "batch", "objectid"}
         or "".join(parts) in {"lith", "litho", "lithology", "rock", "rocktype", "domain", "zone"}
+        or re.search(
+            r"(zone|domain|estdom|rescat|class|category|oxide?state|flag|pass)$", "".join(parts)
+        )
+        is not None
         or header.endswith(("号", "代码"))
     )
 

@@ -1,5 +1,7 @@
 """Write the ready-made models in resources/. Run it with `scripts/with_qgis python3`."""
 
+from typing import Any
+
 from headless import start_qgis
 from orescope_qgis.algorithms import parameters as declare
 from orescope_qgis.algorithms.provider import RESOURCES
@@ -12,24 +14,95 @@ from qgis.core import (
 from qgis.core import QgsProcessingModelChildParameterSource as Source
 from qgis.PyQt.QtCore import QPointF
 
-HELP = """Runs the whole chain: desurvey, composite, krige, train prospectivity and rank targets.
+DRILLHOLES_HELP = """Runs the whole chain: desurvey, composite, krige, train prospectivity and rank
+targets.
 
 Give the collar, survey and assay tables, the grade that defines ore and its cut-off. Other elements
 that you choose are kriged too, as evidence. Read the import report for rows that were left out, and
-the prospectivity report for how far to trust the map.
+the prospectivity report for how far to trust the map."""
 
-Every other setting is at its default. To change one, run the tools one by one, or open
-resources/drillholestotargets.model3 from the plugin's folder in the model designer."""
+MAPS_HELP = """Makes five evidence layers from faults and a geological map, learns from the known
+deposits, and ranks targets. The layers may be in any CRS, degrees too.
+
+The evidence is distance to faults, their density, distance to their intersections, the geological
+units, and distance to their contacts. Read the report's first sentence: it says whether the model
+beat simple baselines on ground that it had not seen."""
+
+CLOSING_HELP = """Every other setting is at its default. To change one, run the tools one by one, or
+open this model from the plugin's resources folder in the model designer."""
 
 # The grade first, then any others, whether they come as a list or as text.
 ELEMENTS = "@ORE_FIELD || ';' || coalesce(try(array_to_string(@FIELDS, ';'), @FIELDS), '')"
 
+made = Source.fromChildOutput
 
-def drillholes_to_targets() -> QgsProcessingModelAlgorithm:
-    model = QgsProcessingModelAlgorithm("Drillholes to targets", "Ready-made models", "models")
+
+def given(*names: str) -> dict[str, Source]:
+    return {name: Source.fromModelParameter(name) for name in names}
+
+
+def learning(evidence: Any, known: Source, *settings: str) -> dict[str, Any]:
+    """The last two steps of both models."""
+    shared = {"EVIDENCE": evidence, "KNOWN": known}
+    trained = {
+        "INPUT": made("trainprospectivity", "OUTPUT"),
+        "MODEL": made("trainprospectivity", "MODEL"),
+    }
+    results = {
+        "OUTPUT": "Prospectivity",
+        "UNCERTAINTY": "Uncertainty",
+        "UNFAMILIAR": "Unfamiliar",
+        "MODEL": "Model",
+        "REPORT": "Report",
+    }
+    return {
+        "trainprospectivity": (shared | given(*settings, "SEED"), results),
+        "targets": (shared | trained, {"OUTPUT": "Targets", "REPORT": "Targets report"}),
+    }
+
+
+def write(title: str, text: str, inputs: list[Any], steps: dict[str, Any]) -> None:
+    """A step's key is its tool's id, and perhaps a name after a space."""
+    model = QgsProcessingModelAlgorithm(title, "Ready-made models", "models")
+    paragraphs = f"{text}\n\n{CLOSING_HELP}".split("\n\n")
     model.setHelpContent(
-        {"ALG_DESC": "".join(f"<p>{part}</p>" for part in HELP.split("\n\n")).replace("\n", " ")}
+        {"ALG_DESC": "".join(f"<p>{' '.join(each.split())}</p>" for each in paragraphs)}
     )
+    inputs += declare.advanced(declare.seed())
+    order = [definition.name() for definition in inputs]
+    for row, definition in enumerate(inputs):
+        box = QgsProcessingModelParameter(definition.name())
+        box.setPosition(QPointF(130, 50 + 65 * row))
+        model.addModelParameter(definition, box)
+    model.setParameterOrder(order)
+
+    top = 60
+    for key, (sources, results) in steps.items():
+        tool, _, label = key.partition(" ")
+        step = QgsProcessingModelChildAlgorithm(f"orescope:{tool}")
+        step.setChildId(label or tool)
+        step.setDescription(label or step.algorithm().displayName())
+        step.setPosition(QPointF(520, top))
+        for parameter, source in sources.items():
+            step.addParameterSources(parameter, source if isinstance(source, list) else [source])
+        outputs = {}
+        for place, (output, name) in enumerate(results.items()):
+            outputs[name] = box = QgsProcessingModelOutput(name, name)
+            box.setDefaultValue("TEMPORARY_OUTPUT")
+            box.setChildId(label or tool)
+            box.setChildOutputName(output)
+            box.setPosition(QPointF(860, top + 45 * place))
+        step.setModelOutputs(outputs)
+        model.addChildAlgorithm(step)
+        top += max(120, 45 * len(results))
+    model.updateDestinationParameters()
+    model.setOutputOrder(
+        ["targets:OUTPUT", "composite:OUTPUT", "desurvey:TRACES", "trainprospectivity:OUTPUT"]
+    )
+    model.toFile(str(RESOURCES / f"{title.lower().replace(' ', '')}.model3"))
+
+
+def drillholes_to_targets() -> None:
     inputs = [
         declare.table("COLLARS", "Collars", needed=True),
         declare.table("SURVEYS", "Surveys"),
@@ -40,20 +113,8 @@ def drillholes_to_targets() -> QgsProcessingModelAlgorithm:
         declare.field("FIELDS", "Other elements", "INTERVALS", several=True),
         declare.length("LENGTH", "Composite length", 10.0),
         declare.block_size(),
-        *declare.advanced(declare.seed()),
     ]
-    order = [definition.name() for definition in inputs]
-    for row, definition in enumerate(inputs):
-        box = QgsProcessingModelParameter(definition.name())
-        box.setPosition(QPointF(130, 50 + 65 * row))
-        model.addModelParameter(definition, box)
-    model.setParameterOrder(order)
-
-    def given(*names: str) -> dict[str, Source]:
-        return {name: Source.fromModelParameter(name) for name in names}
-
-    elements, made = Source.fromExpression(ELEMENTS), Source.fromChildOutput
-    composites = made("composite", "OUTPUT")
+    elements, composites = Source.fromExpression(ELEMENTS), made("composite", "OUTPUT")
     steps = {
         "desurvey": (
             given("COLLARS", "SURVEYS", "INTERVALS", "CRS"),
@@ -67,43 +128,37 @@ def drillholes_to_targets() -> QgsProcessingModelAlgorithm:
             {"INPUT": composites, "FIELDS": elements} | given("BLOCK_SIZE"),
             {"OUTPUT": "Blocks"},
         ),
-        "trainprospectivity": (
-            {"EVIDENCE": made("krige", "LAYERS"), "KNOWN": composites}
-            | given("ORE_FIELD", "CUTOFF", "SEED"),
-            {"OUTPUT": "Prospectivity", "MODEL": "Model", "REPORT": "Report"},
-        ),
-        "targets": (
-            {
-                "INPUT": made("trainprospectivity", "OUTPUT"),
-                "KNOWN": composites,
-                "EVIDENCE": made("krige", "LAYERS"),
-            },
-            {"OUTPUT": "Targets", "REPORT": "Targets report"},
-        ),
     }
-    for row, (name, (sources, results)) in enumerate(steps.items()):
-        step = QgsProcessingModelChildAlgorithm(f"orescope:{name}")
-        step.setChildId(name)
-        step.setDescription(step.algorithm().displayName())
-        step.setPosition(QPointF(520, 70 + 135 * row))
-        for parameter, source in sources.items():
-            step.addParameterSources(parameter, [source])
-        outputs = {}
-        for place, (output, title) in enumerate(results.items()):
-            outputs[title] = box = QgsProcessingModelOutput(title, title)
-            box.setDefaultValue("TEMPORARY_OUTPUT")
-            box.setChildId(name)
-            box.setChildOutputName(output)
-            box.setPosition(QPointF(860, 55 + 135 * row + 45 * place))
-        step.setModelOutputs(outputs)
-        model.addChildAlgorithm(step)
-    model.updateDestinationParameters()
-    model.setOutputOrder(
-        ["targets:OUTPUT", "composite:OUTPUT", "desurvey:TRACES", "trainprospectivity:OUTPUT"]
-    )
-    return model
+    steps |= learning(made("krige", "LAYERS"), composites, "ORE_FIELD", "CUTOFF")
+    write("Drillholes to targets", DRILLHOLES_HELP, inputs, steps)
+
+
+def maps_to_targets() -> None:
+    inputs = [
+        declare.table("FAULTS", "Faults", needed=True, kind=declare.LINES),
+        declare.table("GEOLOGY", "Geological map", needed=True, kind=declare.POLYGONS),
+        declare.field("FIELD", "Its field of units", "GEOLOGY", needed=True),
+        declare.table("KNOWN", "Known deposits", needed=True),
+        declare.table("AREA", "Study area", needed=True, kind=declare.POLYGONS),
+        declare.length("CELL_SIZE", "Cell size, m (about 500 cells across, if not set)"),
+    ]
+    evidence = {
+        "fault_distance": ("FAULTS", "distance"),
+        "fault_density": ("FAULTS", "density"),
+        "intersection_distance": ("FAULTS", "intersections"),
+        "contact_distance": ("GEOLOGY", "contacts"),
+        "unit": ("GEOLOGY", "categories"),
+    }
+    steps = {}
+    for name, (layer, measure) in evidence.items():
+        fixed = {"MEASURE": Source.fromStaticValue(measure), "NAME": Source.fromStaticValue(name)}
+        chosen = given("AREA", "CELL_SIZE", *["FIELD"] * (layer == "GEOLOGY"))
+        steps[f"vectorevidence {name}"] = {"INPUT": given(layer)[layer]} | fixed | chosen, {}
+    steps |= learning([made(name, "OUTPUT") for name in evidence], given("KNOWN")["KNOWN"])
+    write("Maps to targets", MAPS_HELP, inputs, steps)
 
 
 if __name__ == "__main__":
     start_qgis()
-    drillholes_to_targets().toFile(str(RESOURCES / "drillholestotargets.model3"))
+    drillholes_to_targets()
+    maps_to_targets()

@@ -68,6 +68,7 @@ def main(folder: Path) -> None:
         "targets",
         **known,
         INPUT=score["OUTPUT"],
+        MODEL=score["MODEL"],
         OUTPUT=out("targets.gpkg"),
         REPORT=out("targets.html"),
     )

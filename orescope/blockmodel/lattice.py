@@ -20,35 +20,18 @@ def find_grid(
     crs: CRS | None,
 ) -> tuple[Grid, np.ndarray]:
     """The grid of the parent blocks, or of `block` where that is not NaN; and each row's size."""
-    plan = xyz[:, :2]
-    if sizes is not None:
-        kinds, kind, counts = np.unique(
-            sizes[:, :2].round(3) @ [1, 1j], return_inverse=True, return_counts=True
-        )
-        plan, usual = (
-            plan[kind == counts.argmax()],
-            np.array([kinds[counts.argmax()].real, kinds[counts.argmax()].imag]),
-        )
-    plan = np.unique(plan @ [1, 1j])
-    plan = np.c_[plan.real, plan.imag]
     if rotation is None:
-        guesses = _rotations(plan)
-        rotation = (
-            guesses[0]
-            if sizes is None
-            else min(
-                guesses, key=lambda angle: round(_misfit(_turned(plan, angle), usual) / TOLERANCE)
-            )
-        )
+        rotation = _find_rotation(xyz[:, :2], None if sizes is None else sizes[:, :2])
     local = np.c_[_turned(xyz[:, :2], rotation), xyz[:, 2]]
     if sizes is None:
         sizes = np.broadcast_to(_spacing(local, block), xyz.shape)
 
-    parent, origin, shape = np.where(np.isnan(block), sizes.max(axis=0), block), np.zeros(3), []
+    usual = np.array([_parent_size(*each) for each in zip(local.T, sizes.T, strict=True)])
+    parent, origin, shape = np.where(np.isnan(block), usual, block), np.zeros(3), []
     for axis, size in enumerate(parent):
         low, high = local[:, axis] - sizes[:, axis] / 2, local[:, axis] + sizes[:, axis] / 2
-        edges = low[sizes[:, axis] >= (1 - TOLERANCE) * sizes[:, axis].max()]
-        # The largest blocks show where the parents' faces are, and together undo their rounding.
+        edges = low[np.abs(sizes[:, axis] / usual[axis] - 1) <= TOLERANCE]
+        # The parents show where the faces are, and together undo their rounding.
         face = edges.min() + np.mean(
             _off_lattice(edges - edges.min(), size).clip(-TOLERANCE * size, TOLERANCE * size)
         ) * (_misfit(edges[:, None], size) < TOLERANCE)
@@ -69,6 +52,42 @@ def find_grid(
     )
     grid.check_size()
     return grid, sizes
+
+
+def _parent_size(centres: np.ndarray, sizes: np.ndarray) -> float:
+    """Along one axis: the largest if the rest are its sub-blocks, or else the commonest.
+
+    The padding cells of an inversion are large too, but hold no others.
+    """
+    size = sizes.max()
+    face = centres[sizes.argmax()] - size / 2
+    straddles = np.abs(_off_lattice(centres - face, size)) < sizes / 2 - 2 * TOLERANCE * size
+    if straddles.mean() < 0.01:
+        return float(size)
+    if sizes.min() > (1 - TOLERANCE) * size:
+        raise InputError(
+            "The centres do not lie on an upright grid of their own size. Check the size columns "
+            "and the rotation; a dipping model must be reblocked before export."
+        )
+    kinds, counts = np.unique(sizes.round(4), return_counts=True)
+    return float(kinds[counts.argmax()])
+
+
+def _find_rotation(plan: np.ndarray, sizes: np.ndarray | None) -> float:
+    def centres(rows: np.ndarray | slice) -> np.ndarray:
+        distinct = np.unique(plan[rows] @ [1, 1j])
+        return np.c_[distinct.real, distinct.imag]
+
+    if sizes is None:
+        return _rotations(centres(slice(None)))[0]
+    kinds, kind, counts = np.unique(
+        sizes.round(3) @ [1, 1j], return_inverse=True, return_counts=True
+    )
+    guesses = _rotations(centres(kind == counts.argmax()))
+    # Only oblong blocks can tell the grid's north from its east.
+    oblong = np.argmax(counts * (kinds.real != kinds.imag))
+    points, size = centres(kind == oblong), np.array([kinds[oblong].real, kinds[oblong].imag])
+    return min(guesses, key=lambda angle: round(_misfit(_turned(points, angle), size) / TOLERANCE))
 
 
 def _turned(plan: np.ndarray, rotation: float) -> np.ndarray:

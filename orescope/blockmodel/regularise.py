@@ -42,9 +42,11 @@ class Pieces:
         self.row, self.share = row, share
         self.blocks, self.block = np.unique(flat, return_inverse=True)
 
-    def filled(self, present: np.ndarray) -> np.ndarray:
-        """The share of each block that the `present` rows fill."""
-        return np.bincount(self.block, self.share * present[self.row])
+    def filled(self, present: np.ndarray, density: np.ndarray | None = None) -> np.ndarray:
+        """The share of each block that the `present` rows fill: of its mass, given a density."""
+        weights = self.share * (1 if density is None else density[self.row])
+        whole, part = (np.bincount(self.block, weights * each) for each in (1, present[self.row]))
+        return np.bincount(self.block, self.share) * part / np.maximum(whole, 1e-300)
 
     def mean(self, values: np.ndarray, density: np.ndarray | None) -> np.ndarray:
         """By mass if there is a density, so that metal is kept, and otherwise by volume."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from ..feedback import InputError
 from ..geostats.lanes import kernel
@@ -27,7 +29,9 @@ class Solid:
         turned = np.take_along_axis(
             faces, (faces.argmin(axis=1)[:, None] + np.arange(3)) % 3, axis=1
         )
-        return cls(name, vertices, np.unique(turned, axis=0))
+        faces = np.unique(turned, axis=0)
+        _, first, uses = np.unique(np.sort(faces), axis=0, return_index=True, return_counts=True)
+        return cls(name, vertices, faces[first] if (uses == 2).all() else faces)  # if double-sided
 
     @cached_property
     def _edges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -64,8 +68,25 @@ class Crossings:
 
     def __init__(self, solid: Solid, grid: Grid) -> None:
         found = _cross(grid.position(solid.vertices) - 0.5, solid.faces, *grid.shape[1:])
-        self.level, self.row, self.column, self.side = found.T
-        self.is_oriented = solid.is_oriented
+        level, (row, column, face) = found[:, 0], found[:, 1:].astype(int).T
+        links = coo_array(
+            (
+                np.ones(2 * len(solid.faces)),
+                (solid.faces[:, :2].ravel(), solid.faces[:, 1:].ravel()),
+            ),
+            (len(solid.vertices),) * 2,
+        )
+        body = connected_components(links, directed=False)[1][solid.faces[face, 0]]
+        # Files cannot be trusted to face outward. Down a column, a body is entered and left by
+        # turns.
+        side = np.empty(len(level), int)
+        side[np.lexsort((level, column, row, body))] = 1 - np.arange(len(level)) % 2 * 2
+        # One that lies wholly within another is a cavity; those that only overlap add up.
+        order = np.lexsort((-side, level, column, row))
+        within = np.full(len(solid.vertices), len(level))
+        np.minimum.at(within, body[order], side[order].cumsum() - (side[order] > 0))
+        self.level, self.row, self.column = np.ceil(level).astype(int), row, column
+        self.side = side * (1 - within[body] % 2 * 2)
 
     def inside(self, window: Window) -> np.ndarray:
         levels, rows, _ = window
@@ -77,9 +98,7 @@ class Crossings:
         )
         entered = np.zeros(shape_of(window), np.int16)
         np.add.at(entered, cells, self.side[here])
-        winding = entered.cumsum(axis=0, dtype=np.int16)
-        # Where faces are oriented, bodies may overlap; odd counts would call the overlap outside.
-        return winding != 0 if self.is_oriented else winding % 2 == 1
+        return entered.cumsum(axis=0, dtype=np.int16) > 0
 
 
 @kernel
@@ -100,9 +119,9 @@ def _side(points: np.ndarray, a: int, b: int, row: int, column: int) -> tuple[fl
 
 @kernel
 def _cross(points: np.ndarray, faces: np.ndarray, rows: int, columns: int) -> np.ndarray:
-    """Rows of (first level below the face, row, column, side). Centres are at whole numbers."""
-    found = [(0, 0, 0, 0)]
-    for a, b, c in faces:
+    """Rows of (level, row, column, face). Centres are at whole numbers."""
+    found = [(0.0, 0.0, 0.0, 0.0)]
+    for face, (a, b, c) in enumerate(faces):
         ys, xs = (
             (points[a, 1], points[b, 1], points[c, 1]),
             (points[a, 2], points[b, 2], points[c, 2]),
@@ -118,5 +137,5 @@ def _cross(points: np.ndarray, faces: np.ndarray, rows: int, columns: int) -> np
                     level = points[a, 0] + (
                         v * (points[b, 0] - points[a, 0]) + w * (points[c, 0] - points[a, 0])
                     ) / ((u + v + w) or 1.0)
-                    found.append((int(np.ceil(level)), row, column, side))
-    return np.array(found)
+                    found.append((level, float(row), float(column), float(face)))
+    return np.array(found)[1:]

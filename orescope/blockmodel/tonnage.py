@@ -10,14 +10,16 @@ OUNCE = 31.1034768  # grams in a troy ounce
 METAL = {
     "percent": ("t", 0.01),
     "g/t": ("g", 1.0),
+    "kg/t": ("kg", 1.0),
     "ppm": ("g", 1.0),
     "ppb": ("g", 0.001),
     "oz/ton": ("oz", 1 / 0.90718474),
 }
 _SPELLINGS = {
-    "percent": r"%|pct|percent|perc\b|[^a-z]pc\b",
-    "oz/ton": r"oz\W?(/|per|p)\W?s?t|[^a-z]opt\b",
-    "g/t": r"g[/_ ]?p?t\b|克/吨",
+    "percent": r"%|pct|percent|perc\b|pc\b",
+    "oz/ton": r"oz\W?(/|per|p)?\W?s?t(on)?\b|opt\b",
+    "g/t": r"(?<![km])g[/ ]?p?t\b|(?<![千毫])克/吨",
+    "kg/t": r"kg[/ ]?p?t\b",
     "ppm": r"ppm",
     "ppb": r"ppb",
 }

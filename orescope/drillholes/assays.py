@@ -1,5 +1,6 @@
 """Turn assay cells into grades: detection limits, codes for missing values, and text."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -111,8 +112,29 @@ def read_grades(
 
 
 def read_values(table: Table, column: str) -> np.ndarray:
-    """For tables that have no problems layer: negative values stay, and other rules are logged."""
-    values, applied = read_grades(table, column, AssayRules(negatives="keep"))
+    """For tables that have no problems layer: the rules are logged.
+
+    Negative values stay, unless the column is an element's, or they are all one repeated code.
+    """
+    plain = table.numbers(column)
+    codes, counts = np.unique(
+        plain[(plain < 0) & ~np.isin(plain, MISSING_CODES)], return_counts=True
+    )
+    is_code = len(codes) == 1 and codes[0] % 1 == 0 and counts[0] > 2 and np.nanmax(plain) > 0
+    is_assay = (
+        len(column) > 1
+        and headers.is_element(column)
+        and len(headers.words(column)) <= 3
+        and not re.search("clr|log|ln|score|res|err|diff", column.lower())
+    )
+    rule = (
+        "missing"
+        if is_code and (is_assay or (plain % 1 > 0).any())
+        else "auto"
+        if is_assay
+        else "keep"
+    )
+    values, applied = read_grades(table, column, AssayRules(negatives=rule))
     for rule, where in applied.items():
         if where.any():
             log.warning("%s, %s: %s in row %s.", table.name, column, rule, some(table.rows[where]))

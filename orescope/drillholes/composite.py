@@ -54,7 +54,7 @@ def sampled_runs(sampled: Spans, bridge: float) -> Spans:
 
 def contacts(logged: Spans, labels: np.ndarray) -> np.ndarray:
     """The keys at which the logged label changes, starts or ends."""
-    codes = pd.factorize(labels)[0]
+    codes = pd.factorize(pd.Series(labels, dtype=object).str.casefold())[0]
     units = [sampled_runs(logged[codes == code], 0.002) for code in range(codes.max() + 1)]
     return np.concatenate([np.zeros(0, np.int64), *(end for unit in units for end in unit.keys)])
 

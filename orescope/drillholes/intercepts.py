@@ -4,6 +4,8 @@ import numpy as np
 
 from .composite import DIGITS, Overlay, Spans
 
+MOST_UNSAMPLED = 0.1  # of the length, since the grade quoted is that of the sampled part
+
 
 def pick(
     intervals: Spans, grades: np.ndarray, cutoff: float, min_length: float, max_waste: float
@@ -22,6 +24,7 @@ def pick(
             * np.minimum(pieces.length, max_waste + intervals.length.max())
         ),
     ]
+    unsampled = np.r_[0, np.cumsum(np.diff(ends) * np.isnan(grade))]
     edges = np.flatnonzero(np.diff(np.r_[False, grade >= cutoff, False])).reshape(-1, 2)
 
     joined: list[tuple[int, int]] = []
@@ -31,6 +34,8 @@ def pick(
             joined
             and ends[first] - ends[joined[-1][1]] <= round(max_waste * 10**DIGITS)
             and surplus[last] >= surplus[joined[-1][0]] - 1e-7
+            and unsampled[last] - unsampled[joined[-1][0]]
+            <= MOST_UNSAMPLED * (ends[last] - ends[joined[-1][0]])
         ):
             first = joined.pop()[0]
         joined.append((first, last))

@@ -41,7 +41,9 @@ def by_field(written: str, values: pd.DataFrame, what: str) -> dict[str, float]:
                 f"any of {some(fields.values(), 20)}."
             )
         number = float(match[2].replace(",", "."))
-        for field in [fields[name.casefold()]] if name else grade_fields(values):
+        grades = grade_fields(values)
+        elements = [field for field in grades if headers.is_element(field)] or grades
+        for field in [fields[name.casefold()]] if name else elements:
             settings[field] = float(np.nanpercentile(values[field], number)) if match[1] else number
     return settings
 

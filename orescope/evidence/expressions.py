@@ -144,7 +144,8 @@ class Expression:
                 case ast.Name("x" | "y" | "z" as axis):
                     return centres()[..., "xyz".index(axis)]
                 case ast.Name(name):
-                    return values[self.layers[int(name.removeprefix("layer_"))]]
+                    layer = self.layers[int(name.removeprefix("layer_"))]
+                    return self._numbered(layer, values[layer])
                 case ast.UnaryOp(operator, operand) if type(operator) in _OPERATORS:
                     return _OPERATORS[type(operator)](value(operand))
                 case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
@@ -165,14 +166,26 @@ class Expression:
         with np.errstate(all="ignore"):
             return _finite(np.broadcast_to(value(self.tree), shape).astype(np.float32))
 
-    def _code(self, name: str, beside: ast.expr | None) -> np.float32:
+    def _numbered(self, layer: str, codes: Any) -> Any:
+        """Classes that are named by numbers, as zones are, stand for those and not their codes."""
+        names = self.classes[layer]
+        numbers = {
+            code: name for code, name in names.items() if re.fullmatch(r"-?\d+(\.\d+)?", name)
+        }
+        if not numbers:
+            return codes
+        known = np.array(sorted(names))
+        table = np.array([numbers.get(code, -1e6 - code) for code in known], np.float32)
+        return table[np.searchsorted(known[:-1], codes)] + 0 * codes
+
+    def _code(self, name: str, beside: ast.expr | None) -> Any:
         if not (isinstance(beside, ast.Name) and beside.id.startswith("layer_")):
             raise self._refusal(f"has the class '{name}' where no class raster is compared with it")
-        classes = self.classes[self.layers[int(beside.id.removeprefix("layer_"))]]
+        classes = self.classes[layer := self.layers[int(beside.id.removeprefix("layer_"))]]
         for spelling in (str, str.casefold):
             for code, known in classes.items():
                 if spelling(known) == spelling(name):
-                    return np.float32(code)
+                    return self._numbered(layer, np.float32(code))
         raise self._refusal(
             f"names '{name}', which is none of the classes {some(classes.values(), 20)}"
         )

@@ -24,7 +24,7 @@ class Known:
 
     @property
     def learning_weight(self) -> np.ndarray:
-        """Unlabelled ground cannot show how common ore is, so the two classes then weigh the same."""
+        """Unlabelled ground cannot show how common ore is, so both classes then weigh the same."""
         return 1 / np.bincount(self.ore)[self.ore.astype(int)] if self.unlabelled else self.weight
 
     def __len__(self) -> int:

@@ -53,6 +53,7 @@ class Layer:
     recipe: Recipe | None = None
     altered: bool = False  # made from samples, but changed since, so that its recipe is void
     derived: bool = False  # a by-product of another layer's recipe
+    filled: "Callable[[Window], np.ndarray] | None" = None  # the share of each block, if partial
 
     def at(self, cells: np.ndarray) -> np.ndarray:
         """The values of (level, row, column) cells, NaN outside the grid."""
@@ -131,6 +132,11 @@ def class_codes(layer: Layer, is_marked: bool) -> list[int]:
 def common_grid(layers: list[Layer]) -> Grid:
     first = layers[0]
     for layer in layers[1:]:
+        if (layer.grid.crs is None) != (first.grid.crs is None):
+            raise InputError(
+                f"Only one of '{first.name}' and '{layer.name}' has a CRS. Assign it to the other "
+                "too."
+            )
         if not layer.grid.matches(first.grid):
             raise InputError(
                 f"'{layer.name}' has {layer.grid.describe()}, but '{first.name}' has "

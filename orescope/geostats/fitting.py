@@ -13,6 +13,7 @@ from .variogram import MODELS, Structure, Variogram, angles_of, to_unit_sphere
 
 FEWEST_SAMPLES = 10
 MAX_RATIO = 6.0
+BEDDED = 10.0  # how much longer flat beds are taken to be than thick
 LONG_TAIL = 2.0  # the skewness past which a few pairs would decide the fit
 TRIAL_SAMPLES = 6000
 ROUNDNESS = 0.3  # the pull toward a sphere, which settles directions that no pairs show
@@ -78,23 +79,34 @@ def fit_variogram(
     shape = _least_squares(
         experimental.of_scores(), model, structures, 1.0, 3 if samples.is_3d else 2
     ).longest
+    # Beds thinner than the hole spacing give that fit no slope to follow, so they are tried too.
+    shapes = [shape, replace(shape, ranges=(BEDDED, BEDDED, 1), angles=(0.0, 0.0, 0.0))][
+        : 1 + samples.is_3d
+    ]
+    rivals = [_with_shape(each, experimental, structures, variance) for each in shapes]
+    measured = experimental.by_direction()
+    rivals[1:] = [
+        each for each in rivals[1:] if _misfit(each, measured) < 0.9 * _misfit(isotropic, measured)
+    ]
+    judged = replace(samples, values=values[:, None] if served is None else served)
+    gains = _blind_gains(judged, family, isotropic, rivals)
+    (is_clear, gain), oriented = max(zip(gains, rivals, strict=True), key=lambda pair: pair[0])
+    if anisotropy == "always":
+        return Fit(oriented if is_clear else rivals[0], experimental, cap, None)
+    return Fit(oriented if is_clear else isotropic, experimental, cap, gain)
+
+
+def _with_shape(
+    shape: Structure, experimental: Experimental, count: int, variance: float
+) -> Variogram:
     ratios = np.array(shape.ranges) / np.prod(shape.ranges) ** (1 / 3)
     lags = experimental.stretched(to_unit_sphere(_triple(ratios), shape.angles))
-    rounded = _least_squares(lags, model, structures, variance, 0)
+    rounded = _least_squares(lags, shape.model, count, variance, 0)
     stretched = (
         replace(each, ranges=_triple(ratios * each.ranges), angles=shape.angles)
         for each in rounded.structures
     )
-    oriented = replace(rounded, structures=tuple(stretched))
-    if anisotropy == "always":
-        return Fit(oriented, experimental, cap, None)
-    gain, clear = _blind_gain(
-        replace(samples, values=values[:, None] if served is None else served),
-        family,
-        isotropic,
-        oriented,
-    )
-    return Fit(oriented if clear else isotropic, experimental, cap, gain)
+    return replace(rounded, structures=tuple(stretched))
 
 
 def _tamed(values: np.ndarray) -> tuple[np.ndarray, float | None]:
@@ -105,6 +117,18 @@ def _tamed(values: np.ndarray) -> tuple[np.ndarray, float | None]:
     return capped, cap
 
 
+def _weights(lags: Lags) -> np.ndarray:
+    # A bin counts more as it fills, up to a point; each lag counts as much however it is split.
+    by_lag = np.bincount(lags.number, lags.pairs)[lags.number]
+    weights = lags.pairs / (lags.pairs + 200)
+    weights *= by_lag / (by_lag + 50) / np.bincount(lags.number, weights)[lags.number]
+    return np.sqrt(weights / (lags.distance / lags.distance.max() + 0.1))
+
+
+def _misfit(variogram: Variogram, lags: Lags) -> float:
+    return float(np.linalg.norm(_weights(lags) * (variogram.gamma(lags.vectors) - lags.gamma)))
+
+
 def _least_squares(
     lags: Lags, model: str, count: int, variance: float, dimensions: int
 ) -> Variogram:
@@ -113,11 +137,7 @@ def _least_squares(
     The unknowns are the nugget and sills over the variance, the log ranges, and the matrix
     logarithm of the shape, which unlike angles is smooth around a sphere.
     """
-    # A bin counts more as it fills, up to a point; each lag counts as much however it is split.
-    by_lag = np.bincount(lags.number, lags.pairs)[lags.number]
-    weights = lags.pairs / (lags.pairs + 200)
-    weights *= by_lag / (by_lag + 50) / np.bincount(lags.number, weights)[lags.number]
-    weights = np.sqrt(weights / (lags.distance / lags.distance.max() + 0.1))
+    weights = _weights(lags)
     vectors = lags.vectors.T.copy()
     shape_terms = {0: 0, 2: 2, 3: 5}[dimensions]
     bound = np.log(MAX_RATIO) / 2
@@ -201,15 +221,15 @@ def _triple(values: np.ndarray) -> tuple[float, float, float]:
     return _rounded(values[0]), _rounded(values[1]), _rounded(values[2])
 
 
-def _blind_gain(
-    samples: Samples, family: np.ndarray, plain: Variogram, rival: Variogram
-) -> tuple[float, bool]:
-    """How much of the error in left-out holes a rival removes, and whether that beats chance."""
+def _blind_gains(
+    samples: Samples, family: np.ndarray, plain: Variogram, rivals: list[Variogram]
+) -> list[tuple[bool, float]]:
+    """Whether each rival beats chance in left-out holes, and the share of the error it removes."""
     random = np.random.default_rng(0)
     fold = random.permutation(family.max() + 1)[family] % 20
     rows = random.permutation(len(samples))[:TRIAL_SAMPLES]
     errors = []
-    for variogram in (plain, rival):
+    for variogram in (plain, *rivals):
         major, semi, minor = 100 * np.array(variogram.longest.ranges)
         search = Search((major, semi, minor), variogram.longest.angles, max_per_hole=8)
         estimate = (
@@ -218,6 +238,11 @@ def _blind_gain(
             .predict(samples.xyz[rows], fold[rows])
         )
         errors.append(((estimate[:, :-1] - samples.values[rows]) ** 2).sum(axis=1))
-    saved = np.bincount(family[rows], np.nan_to_num(errors[0] - errors[1]))
-    gain = float(saved.sum() / max(np.nansum(errors[0]), 1e-300))
-    return gain, bool(gain > 0.01 and saved.sum() > 1.5 * saved.std() * np.sqrt(len(saved)))
+    gains = []
+    for error in errors[1:]:
+        saved = np.bincount(family[rows], np.nan_to_num(errors[0] - error))
+        gain = float(saved.sum() / max(np.nansum(errors[0]), 1e-300))
+        gains.append(
+            (bool(gain > 0.01 and saved.sum() > 1.5 * saved.std() * np.sqrt(len(saved))), gain)
+        )
+    return gains

@@ -32,7 +32,12 @@ def _read_with_trimesh(path: Path) -> dict[str, np.ndarray]:
     import trimesh
 
     scene = trimesh.load_scene(
-        path, split_objects=True, group_material=False, skip_materials=True, process=False
+        path,
+        split_objects=True,
+        split_groups=True,
+        group_material=False,
+        skip_materials=True,
+        process=False,
     )
     return {
         name: np.array(mesh.triangles)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from functools import lru_cache, partial
+from pathlib import Path
 
 import numpy as np
 
@@ -50,9 +51,20 @@ def _named_layers(evidence: list[RasterInput], names: str | None, recipes: bool)
 def as_layer(raster: Raster, name: str, with_recipe: bool) -> Layer:
     record = raster.record() if with_recipe else None
     recipe = from_record(record) if record else None
-    return Layer(
+    layer = Layer(
         name, raster.grid, raster.read, raster.classes, recipe, raster.has_record and not record
     )
+    return replace(layer, filled=partial(_read_filled, raster) if "FILLED" in raster.tags else None)
+
+
+def _read_filled(raster: Raster, window: Window) -> np.ndarray:
+    beside = Path(raster.source.path).with_name(Path(raster.tags["FILLED"]).name)
+    if not beside.exists():
+        raise InputError(
+            f"The blocks of '{raster.label}' are partly filled, and '{beside.name}', which says "
+            "how far, is no longer beside it. Put it back."
+        )
+    return Raster(beside).read(window)
 
 
 def read_classes(source: RasterInput) -> Layer:

@@ -38,6 +38,9 @@ def run(
     shown = []
     if shell or suffix in SUFFIXES:
         shown = _write_shell(first, cutoff, shell, output if suffix in SUFFIXES else None)
+    layers += [
+        Layer(f"{each.name}_filled", each.grid, each.filled) for each in layers if each.filled
+    ]
     if output and suffix == ".csv":
         write_csv(output, layers, steps(first.grid.windows(500_000)))
     elif output and suffix not in SUFFIXES:

@@ -49,10 +49,7 @@ def run(
 
     # A smaller solid wins where it overlaps a larger one, as a high-grade core does.
     crossings = [Crossings(solid, grid) for solid in solids]
-    sizes = [
-        abs(each.level @ each.side) if solid.is_oriented else len(each.level)
-        for solid, each in zip(solids, crossings, strict=True)
-    ]
+    sizes = [abs(each.level @ each.side) for each in crossings]
     classes = dict(enumerate([OUTSIDE, *(solid.name for solid in solids)]))
     within, flagged = np.zeros((2, len(classes)), int)
     with stage(0.5, 1), RasterWriter(output, grid, name, classes) as writer:

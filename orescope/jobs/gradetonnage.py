@@ -35,9 +35,13 @@ def run(
         raise InputError(
             f"'{source.label}' is a map or holds classes. Choose a block raster of grades."
         )
+    if re.search(r"_variance$|_over_[\d.]+$", grades.name):
+        raise InputError(
+            f"'{grades.name}' holds a variance or a chance. Choose a raster of grades."
+        )
     block = grid.spacing.prod() * metres_per_unit(grid.crs, source.label) ** 3
     densities = read_layers([density_raster], recipes=False)[0] if density_raster else None
-    shares = _share_of(source, share)
+    shares = read_layers([share], recipes=False)[0] if share else None
     zones, codes = _chosen_domains(domains, domain)
     common_grid([grades, *filter(None, (densities, shares, zones))])
 
@@ -55,12 +59,14 @@ def run(
                 f"'{shares.name}' must hold shares from 0 to 1. Divide a percentage by 100 in the "
                 "Block calculator."
             )
+        if grades.filled:
+            filled *= grades.filled(window)[rows]
         weights = (
             densities.read(window)[rows].astype(float)
             if densities
             else np.full(rows.sum(), density)
         )
-        assumed += int((unknown := ~(weights > 0)).sum())
+        assumed += int((unknown := ~(weights >= 0)).sum())
         weights[unknown] = density
         if (weights > DENSEST).any():
             raise InputError(
@@ -108,19 +114,6 @@ def run(
     return Result([Shown(output, f"Grade and tonnage of {grades.name}", "")])
 
 
-def _share_of(grades: Raster, share: RasterInput | None) -> Layer | None:
-    """Blocks made from sub-blocks may be partly filled. Their raster names a file of shares."""
-    if share or "FILLED" not in grades.tags:
-        return read_layers([share], recipes=False)[0] if share else None
-    beside = Path(grades.source.path).with_name(Path(grades.tags["FILLED"]).name)
-    if not beside.exists():
-        raise InputError(
-            f"The blocks of '{grades.label}' are partly filled, and '{beside.name}' is no longer "
-            "beside it. Give that raster as the share."
-        )
-    return read_layers([beside])[0]
-
-
 def _chosen_domains(
     domains: RasterInput | None, names: str | None
 ) -> tuple[Layer | None, list[int]]:
@@ -142,6 +135,11 @@ def _chosen_domains(
 def _cutoffs(written: str | None, grades: Layer) -> np.ndarray:
     """By default, round steps up to the richest blocks."""
     if written and written.strip():
+        if re.fullmatch(r"[1-9]\d*,\d+", written.strip()):
+            raise InputError(
+                f"'{written}' could be one cut-off or two. Write decimals with a point, and put "
+                "spaces between."
+            )
         # A comma parts the cut-offs only where it cannot be a decimal mark.
         parts = re.split(r"[\s;,]+" if "." in written else r",?[\s;]+", written.strip(" ;,"))
         try:

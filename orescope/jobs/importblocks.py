@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from .results import Result, raster
 
 WHOLE = 0.02  # a block within this share of full is full
 MOST_LOADED = 6
+PREAMBLE = 8  # rows
 
 
 def run(
@@ -39,7 +41,7 @@ def run(
     dz_field: str | None = None,
 ) -> Result:
     with stage(0, 0.4, "Reading the table."):
-        table = read_table(input)
+        table = _blocks_of(read_table(input))
         xyz, own_crs, used = coordinates(table, {"x": x_field, "y": y_field, "z": z_field}, True)
         if used[2] == "geometry" and np.isnan(xyz[:, 2]).all():
             table.require("z")
@@ -76,6 +78,12 @@ def run(
     grid = replace(grid, crs=CRS(crs) if crs else own_crs or grid.crs)
     metres_per_unit(grid.crs, table.name)
     log.info("The grid has %s.", grid.describe())
+    if (merged := (grid.spacing[::-1] / np.median(sizes, axis=0)).prod()) > 1.5:
+        log.warning(
+            "Each block merges about %.0f of the usual cells. To keep their detail, give a smaller "
+            "block size.",
+            merged,
+        )
     pieces = Pieces(grid, xyz, sizes)
     if (over := pieces.filled(np.ones(len(xyz)))[pieces.block] > 1 + 5 * WHOLE).any():
         raise InputError(
@@ -92,6 +100,9 @@ def run(
             if column not in used + sized and headers.key(column) not in headers.BLOCK_INDICES
         ]
     )
+    columns = [
+        name for name in columns if name.removesuffix("_filled") not in set(columns) - {name}
+    ]
     paths = raster_paths(output, [column + end for end in ("", "_filled") for column in columns])
     density, written = _density(table), []
     with stage(0.5, 1):
@@ -100,8 +111,16 @@ def run(
         ):
             if name not in known and is_measured(table, name):
                 values, classes = read_values(table, name), None
-                means = pieces.mean(values, density if headers.is_grade(name) else None)
-                filled = pieces.filled(np.isfinite(values))
+                weights = density if headers.is_grade(name) else None
+                share = (
+                    np.nan_to_num(table.numbers(f"{name}_filled"))
+                    if f"{name}_filled" in table.columns
+                    else 1
+                )
+                means, filled = (
+                    pieces.mean(values, weights),
+                    pieces.filled(np.isfinite(values) * share, weights),
+                )
             else:
                 codes, classes = _codes(table, name, known.get(name))
                 means, filled = pieces.majority(codes), np.ones(1)
@@ -139,6 +158,28 @@ def run(
     )
 
 
+def _blocks_of(table: Table) -> Table:
+    """Without the rows of units, types and defaults that some packages put under the header."""
+    for column in table.columns:
+        if (
+            re.fullmatch(r"angle[123]", column.lower())
+            and np.nan_to_num(table.numbers(column)).any()
+        ):
+            raise InputError(
+                f"Column '{column}' says that '{table.name}' is in a rotated model's own "
+                "coordinates. Export it with world coordinates, and without that column."
+            )
+    if table.geometry is not None or not (axes := list(filter(None, map(table.find, "xyz")))):
+        return table
+    top = replace(table, frame=table.frame.head(PREAMBLE))
+    if count := int(np.any([np.isfinite(top.numbers(axis)) for axis in axes], axis=0).argmax()):
+        log.info(
+            "Row %s holds no position, and is taken as part of the header.",
+            some(table.rows[:count]),
+        )
+    return replace(table, frame=table.frame.iloc[count:])
+
+
 def _fits(grid: Grid, xyz: np.ndarray, sizes: np.ndarray) -> bool:
     """Whether the table is still that which the grid was written with."""
     off_centre = np.abs(grid.position(xyz) % 1 - 0.5).max()
@@ -154,16 +195,20 @@ def _density(table: Table) -> np.ndarray | None:
     if not column or not ((values := table.numbers(column)) > 0).any():
         return None
     log.info("Where blocks are merged, grades are weighted by '%s'.", column)
-    return np.where(values > 0, values, np.median(values[values > 0]))
+    return np.where(values >= 0, values, np.median(values[values > 0]))
 
 
 def _codes(
     table: Table, column: str, known: dict[int, str] | None
 ) -> tuple[np.ndarray, dict[int, str]]:
     text = table.text(column)
-    labels = [cell.strip() for cell in text.categories]
-    names = sorted(set(labels) - {""})
-    classes = known if known and set(known.values()) >= set(names) else dict(enumerate(names))
+    labels = [re.sub(r"(?<=^\d)\.0+$", "", cell.strip()) for cell in text.categories]
+    names = sorted({labels[code] for code in pd.unique(text.codes)} - {"", "-99", "-999"})
+    classes = dict(enumerate(names))
+    if known and set(known.values()) >= set(names):
+        classes = known
+    elif set(names) <= set(map(str, range(NO_CLASS))):
+        classes = {code: str(code) for code in sorted(map(int, names))}
     codes = pd.Series(labels).map({name: code for code, name in classes.items()})
     return codes.fillna(-1).to_numpy(int)[text.codes], classes
 

@@ -34,12 +34,13 @@ def fit_bagged(
         settings = (
             {"penalty": best_penalty(features, rows.ore, rows.groups, seed)} if is_linear else {}
         )
+    penalty = settings.get("penalty", 0.0)
     learners: list[Callable[[Draw], Member]] = {
-        "logistic": [partial(logistic, **settings)],
-        "pso_cnn": [partial(blend, **settings)],  # what its networks start from
+        "logistic": [partial(logistic, penalty=penalty)],
+        "pso_cnn": [partial(blend, penalty=penalty)],  # what its networks start from
         "forest": [forest],
         "xgboost": [boosted],
-        "ensemble": [partial(logistic, **settings), forest, boosted],
+        "ensemble": [partial(logistic, penalty=penalty), forest, boosted],
     }[method]  # type: ignore[assignment]
     count = DRAWS if len(learners) == 1 else DRAWS // 2
     draws = [

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from pykrige.ok import OrdinaryKriging
 from support import centres, class_names, read, read_raster, write_blocks, write_points
 
+from orescope.blockmodel.tonnage import unit_in
 from orescope.feedback import InputError
 from orescope.jobs import blockcalculator, gradetonnage, krige, validateblocks
 
@@ -152,3 +153,26 @@ def test_a_condition_gives_classes(tmp_path):
 def test_bad_expressions_are_explained(tmp_path, expression, message):
     with pytest.raises(InputError, match=message):
         calculate(tmp_path, expression)
+
+
+def test_numbered_classes_are_known_by_their_numbers(tmp_path):
+    zones = write_blocks(tmp_path / "zone.tif", [[[0, 1]], [[2, NAN]]], ["1", "2", "30"])
+    blockcalculator.run([zones], "(zone = 1) + 2 * (zone = '30') + zone * 10", tmp_path / "out.tif")
+    assert_allclose(read_raster(tmp_path / "out.tif").ravel(), [11, 20, 302, NAN])
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"),
+    [
+        ("U3O8_kg_t", "kg/t"),
+        ("AUGT", "g/t"),
+        ("Au (g/t)", "g/t"),
+        ("Au_mg_t", None),
+        ("Au_oz_t", "oz/ton"),
+        ("Au_oz_tonne", None),
+        ("Cu %", "percent"),
+        ("Cu", None),
+    ],
+)
+def test_units_in_names(name, unit):
+    assert unit_in(name) == unit

@@ -142,3 +142,18 @@ def test_domains_from_elsewhere_are_not_blind(unrelated, tmp_path):
             grades, unrelated / "s.gpkg", "Cu", 1.0, independent=independent
         ).values
         assert values["BLIND"] == independent
+
+
+def test_a_flat_seam_is_joined_between_regular_holes(tmp_path):
+    hole, z = np.repeat(np.arange(25), 20), np.tile(np.arange(97.5, 0, -5), 25)
+    rock = np.where(abs(z - 60) < 10, "seam", "waste")
+    logs = write_points(
+        tmp_path / "logs.gpkg",
+        np.c_[hole % 5 * 50, hole // 5 * 50, z],
+        hole=hole.astype(str),
+        rock=rock,
+    )
+    modeldomains.run(
+        logs, "rock", path := tmp_path / "r.tif", block_size=10, extent=[0, 0, 200, 200]
+    )
+    assert np.array_equal(class_names(path) == "seam", abs(centres(path)[..., 2] - 60) < 10)

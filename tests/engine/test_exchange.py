@@ -25,7 +25,7 @@ from support import (
 from orescope.blockmodel.lattice import find_grid
 from orescope.feedback import InputError
 from orescope.grid import Grid, cells_of
-from orescope.jobs import exportblocks, flagsolid, gradetonnage, importblocks
+from orescope.jobs import blockcalculator, exportblocks, flagsolid, gradetonnage, importblocks
 
 
 def turned(rotation):
@@ -184,3 +184,54 @@ def test_a_shell_follows_the_grade_between_centres(tmp_path):
         ball,
         ball,
     )
+
+
+def test_partly_filled_blocks_stay_so(tmp_path):
+    grade = importblocks.run(table(tmp_path, "m", SUB_BLOCKS), tmp_path).values["FIRST"]
+    blockcalculator.run([grade], "CU_PCT * 1", tmp_path / "same.tif")
+    exportblocks.run([tmp_path / "same.tif"], tmp_path / "same.csv")
+    (again,) = importblocks.run(tmp_path / "same.csv", tmp_path / "again").values["LAYERS"]
+    gradetonnage.run(again, "0", output=tmp_path / "t.gpkg")
+    assert read(tmp_path / "t.gpkg")["volume"][0] == pytest.approx(2500)
+
+
+def test_unit_rows_codes_and_air(tmp_path):
+    rows = (
+        "X,Y,Z,size(X),size(Y),size(Z),Cu,SG,RESCAT m,m,m,m,m,m,%,t/m3,- 5,5,5,10,10,10,2,3,1 "
+        "15,5,3,10,10,6,1,3,3 15,5,8,10,10,4,0,0,1"
+    )
+    grade, density, category = importblocks.run(table(tmp_path, "m", rows), tmp_path).values[
+        "LAYERS"
+    ]
+    assert list(read_raster(category).ravel()) == [1, 3]
+    gradetonnage.run(grade, "0", density_raster=density, unit="percent", output=tmp_path / "t.gpkg")
+    assert_allclose(read(tmp_path / "t.gpkg")[["tonnes", "metal"]], [[4800, 78]], rtol=1e-6)
+
+
+def test_a_padded_inversion_keeps_its_core_cells(tmp_path):
+    widths = np.r_[49, 35, [25] * 6, 35, 49]
+    index = np.mgrid[:10, :10, :10].reshape(3, -1).T
+    cells = pd.DataFrame(
+        np.c_[(widths.cumsum() - widths / 2)[index], widths[index]],
+        columns=["x", "y", "z", "dx", "dy", "dz"],
+    )
+    cells.assign(
+        sus=np.select([(index == 4).all(axis=1), index[:, 2] == 9], [0.1, -100], 0)
+    ).to_csv(tmp_path / "m.csv", index=False)
+    found = read_raster(importblocks.run(tmp_path / "m.csv", tmp_path).values["FIRST"])
+    assert (np.nanmin(found), np.nanmax(found), np.nansum(found)) == pytest.approx((0, 0.1, 0.1))
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("XC,YC,ZC,XINC,YINC,ZINC,ANGLE1,Cu 5,5,5,10,10,10,30,1", "world coordinates"),
+        (
+            "x,y,z,dx,dy,dz,Cu 5,5,5,10,10,10,1 5,14.4,1.6,10,10,10,1 5,23.8,-1.8,10,10,10,1",
+            "upright",
+        ),
+    ],
+)
+def test_local_and_dipping_models_are_refused(tmp_path, rows, message):
+    with pytest.raises(InputError, match=message):
+        importblocks.run(table(tmp_path, "m", rows), tmp_path)

@@ -92,3 +92,21 @@ def test_columns_through_corners_and_edges_do_not_leak(seed):
     ).max(axis=-1)
     assert found[outside < -1e-4].all()
     assert not found[outside > 1e-4].any()
+
+
+@pytest.mark.parametrize(
+    ("second", "volume"),
+    [
+        ([[5, 1, 1], [15, 9, 9]], 1320),
+        ([[2, 2, 2], [8, 8, 8]], 784),
+        ([[10, 0, 0], [12, 10, 10]], 1200),
+    ],
+)
+@pytest.mark.parametrize("flipped", [0, 1, 12])
+def test_overlaps_add_and_cavities_subtract_however_faces_turn(tmp_path, second, volume, flipped):
+    mesh = trimesh.creation.box(bounds=[[0, 0, 0], [10, 10, 10]]) + trimesh.creation.box(
+        bounds=second
+    )
+    mesh.faces[:flipped] = mesh.faces[:flipped, ::-1]
+    flagsolid.run([save(tmp_path / "a.obj", {"a": mesh})], tmp_path / "s.tif", block_size=1)
+    assert (class_names(tmp_path / "s.tif") == "a").sum() == volume

@@ -248,3 +248,9 @@ def test_a_long_range_does_not_carry_grades_far_past_the_holes(tmp_path):
         "ESTIMATE"
     ]
     assert centres(path)[np.isfinite(read_raster(path)), 0].max() == 145
+
+
+def test_a_negative_code_is_no_grade(tmp_path):
+    points = table(tmp_path, "p", "x,y,Cu_pct 0,0,1.5 10,0,1.5 0,10,1.5 5,5,-1 6,6,-1 7,7,-1")
+    made = krige.run(points, ["Cu_pct"], tmp_path, variogram(tmp_path), 5, extent=[0, 0, 10, 10])
+    assert_allclose(read_raster(made.values["ESTIMATE"]), 1.5)

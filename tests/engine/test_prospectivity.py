@@ -18,10 +18,10 @@ from orescope.prospectivity.model import Model
 
 @pytest.fixture(scope="module")
 def maps(tmp_path_factory):
-    """Ore needs high magnetics and low gravity at once, which no one layer shows."""
+    """Ore lies where magnetics and gravity disagree, which no one layer shows."""
     folder = tmp_path_factory.mktemp("maps")
     mag, grav = 10 * gaussian_filter(np.random.default_rng(0).normal(size=(2, 70, 110)), (0, 3, 3))
-    ore = (mag > 0.2) & (grav < -0.2)
+    ore = mag * grav < -0.1
     mag[5, 7] = -9999
     evidence = [
         write_raster(folder / f"{name}.tif", values, -9999)
@@ -37,10 +37,10 @@ def maps(tmp_path_factory):
     return folder, evidence, result.values
 
 
-def test_the_networks_learn_what_one_layer_cannot(maps):
+def test_a_model_learns_what_one_layer_cannot(maps):
     folder, _, values = maps
     assert values["BLIND"]
-    assert values["AUC"] > 0.98 > 0.9 > values["BASELINE_AUC"]
+    assert values["AUC"] > 0.97 > 0.85 > values["BASELINE_AUC"]
     assert np.argwhere(np.isnan(read_raster(folder / "score.tif"))).tolist() == [[0, 5, 7]]
 
 
