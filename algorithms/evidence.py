@@ -40,7 +40,7 @@ class VectorEvidence(Algorithm):
             ),
             declare.field("FIELD", "Field of units, for contacts and categories", "INPUT"),
             declare.area(),
-            declare.length("CELL_SIZE", "Cell size, m (about 500 cells across, if not set)"),
+            declare.length("CELL_SIZE", "Cell size, m (a few hundred across, if not set)"),
             *declare.advanced(
                 declare.raster("TEMPLATE", "Take the grid from this raster instead"),
                 declare.length(

@@ -1,20 +1,18 @@
 """Blind scores with default settings, beside the score of holes that the chain never had."""
 
-import os
 import tempfile
 from pathlib import Path
 
 import geopandas
 import numpy as np
 import shapely
-from _example import composites
+from _example import CLONCURRY, DATA, composites
 from _timing import heading, row
 from sklearn.metrics import roc_auc_score
 
 from orescope.jobs import composite, desurvey, krige, targets, trainprospectivity
 from orescope.jobs.evidence import read_layers
 
-DATA = Path(os.environ.get("ORESCOPE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 SCORES = ("AUC", "BASELINE_AUC", "INFORMATION_VALUE_AUC", "RANDOM_SPLIT_AUC")
 
 
@@ -47,6 +45,25 @@ def copper_creek(folder: Path) -> None:
         row(fifth + 1, f"{promised:.3f}", f"{roc_auc_score(is_ore[removed], found):.3f}")
 
 
+def cloncurry() -> None:
+    names = "AUC", "CAPTURE_10", "INFORMATION_VALUE_AUC", "DISTANCE_AUC"
+    heading(
+        "Cloncurry, mean of 5 seeds",
+        "Method",
+        "AUC",
+        "In the best tenth",
+        "Information value",
+        "Distance to deposits",
+    )
+    given = sorted((CLONCURRY / "evidence").glob("*.tif")), CLONCURRY / "deposits.gpkg"
+    for method in ("pso_cnn", "ensemble", "forest", "xgboost", "logistic"):
+        runs = [
+            trainprospectivity.run(*given, method=method, fold_size=25_000, seed=seed).values
+            for seed in range(5)
+        ]
+        row(method, *(f"{np.mean([each[name] for each in runs]):.3f}" for name in names))
+
+
 def example(folder: Path, seed: int) -> None:
     samples = composites(folder, 10, seed=seed)
     values = train(samples, ["Cu_pct", "Au_ppm", "Ag_ppm", "Mo_ppm", "Pb_ppm", "Zn_ppm"], 0)
@@ -76,3 +93,4 @@ if __name__ == "__main__":
             example(Path(name) / str(seed), seed)
         if DATA.exists():
             copper_creek(Path(name))
+            cloncurry()

@@ -140,7 +140,7 @@ def maps_to_targets() -> None:
         declare.field("FIELD", "Its field of units", "GEOLOGY", needed=True),
         declare.table("KNOWN", "Known deposits", needed=True),
         declare.table("AREA", "Study area", needed=True, kind=declare.POLYGONS),
-        declare.length("CELL_SIZE", "Cell size, m (about 500 cells across, if not set)"),
+        declare.length("CELL_SIZE", "Cell size, m (a few hundred across, if not set)"),
     ]
     evidence = {
         "fault_distance": ("FAULTS", "distance"),

@@ -6,7 +6,9 @@ import subprocess
 
 import numpy as np
 import pytest
-from support import ROOT, read, read_raster
+import shapely
+from pyproj import Geod
+from support import ROOT, data, read, read_raster
 
 
 def qgis_process(*arguments, folder=ROOT, **environment):
@@ -109,3 +111,25 @@ def test_a_failure_exits_with_its_cause(plain):
     assert done.returncode != 0
     assert "has no column 'Pt'" in done.stderr
     assert not (plain[0] / "none").exists()
+
+
+def test_gawler_from_raw_vectors_in_degrees_to_targets(tmp_path):
+    folder = data("maps/gawler_cu_au")
+    runner(tmp_path)(
+        "mapstotargets",
+        f"FAULTS={next(folder.glob('Archaean*/*.shp'))}",
+        f"GEOLOGY={folder}/7MGeology/geology_simp.shp",
+        "FIELD=Map_unit",
+        f"KNOWN={folder}/deposits.gpkg|layername=cu_sig",
+        f"AREA={folder}/GCAS_Boundary/GCAS_Boundary.shp",
+        "CELL_SIZE=4000",
+        "targets=t.gpkg",
+    )
+    found = read(tmp_path / "t.gpkg")
+    assert found["new_ground"].any()
+    assert found["reasons"].str.contains("against a usual").any()
+    outlines = found.to_crs(4326)
+    assert outlines.within(shapely.box(130.9, -32.8, 138.1, -27.2)).all()
+    assert found["area"][0] == pytest.approx(
+        abs(Geod(ellps="GRS80").geometry_area_perimeter(outlines.geometry[0])[0]), rel=1e-3
+    )
