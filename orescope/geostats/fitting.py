@@ -84,10 +84,10 @@ def fit_variogram(
         : 1 + samples.is_3d
     ]
     rivals = [_with_shape(each, experimental, structures, variance) for each in shapes]
-    measured = experimental.by_direction()
-    rivals[1:] = [
-        each for each in rivals[1:] if _misfit(each, measured) < 0.9 * _misfit(isotropic, measured)
-    ]
+    # A pure nugget can win between holes, and yet ignore what each hole shows of itself.
+    if len((downhole := experimental.by_direction(same_hole=True)).pairs):
+        allowed = _misfit(isotropic, downhole) + variance / 4
+        rivals[1:] = [each for each in rivals[1:] if _misfit(each, downhole) < allowed]
     judged = replace(samples, values=values[:, None] if served is None else served)
     gains = _blind_gains(judged, family, isotropic, rivals)
     (is_clear, gain), oriented = max(zip(gains, rivals, strict=True), key=lambda pair: pair[0])
@@ -126,7 +126,8 @@ def _weights(lags: Lags) -> np.ndarray:
 
 
 def _misfit(variogram: Variogram, lags: Lags) -> float:
-    return float(np.linalg.norm(_weights(lags) * (variogram.gamma(lags.vectors) - lags.gamma)))
+    errors = variogram.gamma(lags.vectors) - lags.gamma
+    return float(np.sqrt(np.average(errors**2, weights=_weights(lags) ** 2)))
 
 
 def _least_squares(

@@ -153,7 +153,9 @@ def _distance(
         units = table.labels(table.column(field)) if field else np.arange(len(shapes))
         segments, solid = contacts(shapes, units, step), solid[:0]
     else:
-        segments = Segments.along(junctions(shapes) if measure == "intersections" else shapes, step)
+        segments = Segments.along(
+            junctions(shapes) if measure == "intersections" else shapes, step / 2
+        )
     if not len(segments.owner):
         raise InputError(f"'{table.name}' has no {measure}. Choose another layer or measure.")
     distance = Distance(segments)
