@@ -46,14 +46,14 @@ class Segments:
 
 class Distance:
     def __init__(self, segments: Segments) -> None:
-        self.segments, self.tree = (
-            segments,
-            KDTree(segments.middle, balanced_tree=False, compact_nodes=True),
-        )
+        self.segments = segments
+        self.tree = KDTree(np.r_[segments.start, segments.end], balanced_tree=False)
 
     def __call__(self, xy: np.ndarray) -> np.ndarray:
-        """To the closest of the few segments whose middles are nearest."""
-        nearest = self.tree.query(xy, k=[1, 2, 3], workers=-1)[1].clip(max=self.tree.n - 1)
+        """To the closest of the few segments whose ends are nearest."""
+        nearest = self.tree.query(xy, k=min(4, self.tree.n), workers=-1)[1] % len(
+            self.segments.owner
+        )
         start = self.segments.start[nearest]
         run, offset = self.segments.end[nearest] - start, xy[..., None, :] - start
         share = (run * offset).sum(axis=-1) / np.maximum((run**2).sum(axis=-1), 1e-300)

@@ -153,9 +153,7 @@ def _distance(
         units = table.labels(table.column(field)) if field else np.arange(len(shapes))
         segments, solid = contacts(shapes, units, step), solid[:0]
     else:
-        segments = Segments.along(
-            junctions(shapes) if measure == "intersections" else shapes, step / 2
-        )
+        segments = Segments.along(junctions(shapes) if measure == "intersections" else shapes, step)
     if not len(segments.owner):
         raise InputError(f"'{table.name}' has no {measure}. Choose another layer or measure.")
     distance = Distance(segments)

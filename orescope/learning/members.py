@@ -191,22 +191,45 @@ def log_odds(member: Member, features: np.ndarray) -> np.ndarray:
 def _descend(
     rows: np.ndarray, features: np.ndarray, thresholds: np.ndarray, leaves: np.ndarray
 ) -> np.ndarray:
-    """The sum of each row's leaves. Many rows go down a tree together, so none waits for memory."""
-    sums, nodes = np.zeros(len(rows), np.float32), np.empty(64, np.uint32)
-    inner, depth, one = np.uint32(features.shape[1]), int(np.log2(leaves.shape[1])), np.uint32(1)
+    """The sum of each row's leaves.
+
+    Neighbouring cells are alike, so a run of rows goes down as one for as long as its ranges allow.
+    From there its rows go side by side, so that none waits for memory.
+    """
+    sums, nodes = np.zeros(len(rows), np.float32), np.empty(16, np.uint32)
+    low, high = np.empty(rows.shape[1], np.float32), np.empty(rows.shape[1], np.float32)
+    inner, one = np.uint32(features.shape[1]), np.uint32(1)
     for first in range(0, len(rows), len(nodes)):
-        block, totals = rows[first : first + len(nodes)], sums[first : first + len(nodes)]
+        run, totals, shared = (
+            rows[first : first + len(nodes)],
+            sums[first : first + len(nodes)],
+            0.0,
+        )
+        low[:], high[:] = np.inf, -np.inf
+        for row in range(len(run)):
+            for column in range(len(low)):
+                low[column], high[column] = (
+                    min(low[column], run[row, column]),
+                    max(high[column], run[row, column]),
+                )
         for tree in range(len(leaves)):
-            nodes[:] = 0
-            for _ in range(depth):
-                for row in range(len(block)):
-                    node = nodes[row]
+            node = np.uint32(0)
+            while node < inner:
+                column, threshold = features[tree, node], thresholds[tree, node]
+                if (is_right := low[column] > threshold) != (high[column] > threshold):
+                    break
+                node = np.uint32(node + node + one + is_right)
+            if node >= inner:
+                shared += leaves[tree, np.uint32(node - inner)]
+                continue
+            nodes[:] = node
+            while nodes[0] < inner:
+                for row in range(len(run)):
+                    at = nodes[row]
                     nodes[row] = (
-                        node
-                        + node
-                        + one
-                        + (block[row, features[tree, node]] > thresholds[tree, node])
+                        at + at + one + (run[row, features[tree, at]] > thresholds[tree, at])
                     )
-            for row in range(len(block)):
+            for row in range(len(run)):
                 totals[row] += leaves[tree, np.uint32(nodes[row] - inner)]
+        totals += shared
     return sums

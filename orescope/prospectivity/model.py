@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.spatial import KDTree
 from scipy.special import expit
 
@@ -118,6 +119,12 @@ class Model:
         steps = np.array([rows * columns, columns, 1])
         centres, cells = (np.argwhere(reached) + margin) @ steps, encoded.reshape(-1, channels)
         results = np.full((3 if in_full else 1, *reached.shape), np.nan, np.float32)
+        again: Any = slice(None)
+        if self.members and len(offsets) == 1:  # classes and stepped layers repeat themselves
+            kinds = _kinds([each[inner][reached] for each in values])
+            firsts = np.empty(kinds.max(initial=-1) + 1, int)
+            firsts[kinds] = centres
+            centres, again = firsts, kinds
         if len(centres):
             parts = (
                 Patches(cells, part, offsets @ steps)
@@ -125,7 +132,7 @@ class Model:
             )
             results[:, reached] = np.hstack(
                 in_threads(lambda part: self._assess(part, in_full), parts)
-            )
+            )[:, again]
         for predictor, layer, codes in zip(self.predictors, layers, values, strict=True):
             if in_full and layer.classes:
                 new = [
@@ -214,3 +221,11 @@ class Model:
             "familiar": Familiar(**owners["familiar"]),
         }
         return cls(**plain | parts)
+
+
+def _kinds(columns: list[np.ndarray]) -> np.ndarray:
+    """A number for each row, shared by rows that are the same."""
+    kinds = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        kinds = pd.factorize(kinds << 32 | column.view(np.uint32))[0]
+    return kinds
