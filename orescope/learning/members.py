@@ -19,6 +19,7 @@ Member = dict[str, np.ndarray]
 
 MOST_POSITIVES = 2000
 NEGATIVES_EACH, FEWEST_NEGATIVES = 4, 500
+RUN = 16  # rows
 PENALTIES = (0.003, 0.03, 0.3, 3.0)  # scikit-learn's C
 
 
@@ -174,7 +175,15 @@ def blend(draw: Draw, penalty: float) -> Member:
 
 
 def log_odds(member: Member, features: np.ndarray) -> np.ndarray:
-    """The mean over the member's parts."""
+    return each_log_odds([member], features)[0]
+
+
+def each_log_odds(members: list[Member], features: np.ndarray) -> list[np.ndarray]:
+    ranges = _ranges(features)
+    return [_mean_of_parts(member, features, ranges) for member in members]
+
+
+def _mean_of_parts(member: Member, features: np.ndarray, ranges: np.ndarray) -> np.ndarray:
     parts = []
     if "coefficients" in member:
         linear, square = np.split(member["coefficients"][:-1], 2)
@@ -182,48 +191,59 @@ def log_odds(member: Member, features: np.ndarray) -> np.ndarray:
             np.einsum("ij,ij->i", features, linear + square * features) + member["coefficients"][-1]
         )
     for leaves in member.keys() & {"odds", "chances"}:
-        sums = _descend(features, member["features"], member["thresholds"], member[leaves])
+        sums = _descend(features, ranges, member["features"], member["thresholds"], member[leaves])
         parts.append(sums if leaves == "odds" else logit(sums.clip(0.005, 0.995)))
     return np.mean(parts, axis=0)
 
 
 @kernel
+def _ranges(rows: np.ndarray) -> np.ndarray:
+    """The lowest and highest of each column, in each run of rows."""
+    ranges = np.empty((-(-len(rows) // RUN), 2, rows.shape[1]), np.float32)
+    ranges[:, 0], ranges[:, 1] = np.inf, -np.inf
+    for row in range(len(rows)):
+        for column in range(rows.shape[1]):
+            ranges[row // RUN, 0, column] = min(ranges[row // RUN, 0, column], rows[row, column])
+            ranges[row // RUN, 1, column] = max(ranges[row // RUN, 1, column], rows[row, column])
+    return ranges
+
+
+@kernel
 def _descend(
-    rows: np.ndarray, features: np.ndarray, thresholds: np.ndarray, leaves: np.ndarray
+    rows: np.ndarray,
+    ranges: np.ndarray,
+    features: np.ndarray,
+    thresholds: np.ndarray,
+    leaves: np.ndarray,
 ) -> np.ndarray:
     """The sum of each row's leaves.
 
     Neighbouring cells are alike, so a run of rows goes down as one for as long as its ranges allow.
     From there its rows go side by side, so that none waits for memory.
     """
-    sums, nodes = np.zeros(len(rows), np.float32), np.empty(16, np.uint32)
-    low, high = np.empty(rows.shape[1], np.float32), np.empty(rows.shape[1], np.float32)
+    sums, nodes = np.zeros(len(rows), np.float32), np.empty(RUN, np.uint32)
     inner, one = np.uint32(features.shape[1]), np.uint32(1)
-    for first in range(0, len(rows), len(nodes)):
+    for first in range(0, len(rows), RUN):
         run, totals, shared = (
-            rows[first : first + len(nodes)],
-            sums[first : first + len(nodes)],
+            rows[first : first + RUN],
+            sums[first : first + RUN],
             0.0,
         )
-        low[:], high[:] = np.inf, -np.inf
-        for row in range(len(run)):
-            for column in range(len(low)):
-                low[column], high[column] = (
-                    min(low[column], run[row, column]),
-                    max(high[column], run[row, column]),
-                )
+        low, high = ranges[first // RUN, 0], ranges[first // RUN, 1]
         for tree in range(len(leaves)):
             node = np.uint32(0)
             while node < inner:
                 column, threshold = features[tree, node], thresholds[tree, node]
-                if (is_right := low[column] > threshold) != (high[column] > threshold):
+                is_right = low[column] > threshold
+                if is_right != (high[column] > threshold):
                     break
                 node = np.uint32(node + node + one + is_right)
             if node >= inner:
                 shared += leaves[tree, np.uint32(node - inner)]
                 continue
             nodes[:] = node
-            while nodes[0] < inner:
+            while node < inner:
+                node = np.uint32(node + node + one)
                 for row in range(len(run)):
                     at = nodes[row]
                     nodes[row] = (

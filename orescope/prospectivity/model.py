@@ -16,7 +16,7 @@ from ..evidence.layers import Layer
 from ..evidence.recipes import by_products
 from ..feedback import InputError, log, some
 from ..grid import Window, shape_of
-from ..learning.members import Member, log_odds
+from ..learning.members import Member, each_log_odds
 from ..learning.swarm import Settings
 from .familiar import Familiar
 from .patches import Patches, Predictor, offsets_of
@@ -87,8 +87,7 @@ class Model:
         if self.has_networks:
             added += self._committee(patches.nearest())
         if self.members and not all("." in name for name in self.members[0]):
-            features = patches.summary()
-            added += [log_odds(member, features) for member in self.members]
+            added += each_log_odds(self.members, patches.summary())
         start, has_evidence = self.start(centres), self.reaches(centres)
         score = np.where(has_evidence, expit(start + added.mean(axis=0)), self.prior)
         if not in_full:
