@@ -18,7 +18,7 @@ setup: .qgis/ready
 	mkdir -p .qgis/plugins
 	ln -sfn ../.. .qgis/plugins/orescope_qgis
 	$(VENV)/python -m pip install --quiet --disable-pip-version-check --upgrade --target .qgis/pytest -c requirements-dev.txt pytest
-	SETTING_UP=1 $(QGIS) qgis_process plugins enable orescope_qgis >/dev/null
+	SETTING_UP=1 $(QGIS) qgis_process plugins enable orescope_qgis >/dev/null 2>&1 || true # if enabled before
 	SETTING_UP=1 $(QGIS) qgis_process run orescope:setupengine >/dev/null
 	touch $@
 
