@@ -109,6 +109,10 @@ def is_element(header: str) -> bool:
         "tl tm u v w yb zn zr"
     )
     first, *rest = re.findall(r"[^\W_]+", header.lower()) or [""]
+    if {"coverage", "filled", "variance", "anomaly", "clr", "dl", "lod", "err", "error"} & set(
+        rest
+    ):
+        return False
     return (
         re.sub(r"(?<=[a-z])\d?o\d?$|pp[mb]$", "", first) in symbols.split()
         or first in symbols.split()

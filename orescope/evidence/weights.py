@@ -93,9 +93,9 @@ class Steps:
                 table["w_plus"].to_numpy(copy=True),
                 table["s_w_plus"].to_numpy(copy=True),
             )
-            weak = ((table["studentised"].abs() < SIGNIFICANT) | (deposits == 0)).to_numpy() & (
-                (area > 0).sum() > FEW_VALUES
-            )
+            is_fluke = (deposits == 0) & (weight > 0)  # the 0.5 alone lifts a tiny class
+            weak = (table["studentised"].abs().to_numpy() < SIGNIFICANT) | is_fluke
+            weak &= (area > 0).sum() > FEW_VALUES
             if weak.any():  # they cannot be told apart, so they share one weight
                 pooled = pattern_weights(
                     deposits[weak].sum()[None], area[weak].sum()[None], *totals
@@ -163,6 +163,8 @@ class WeightsOfEvidence:
             totals += deposits.sum(), weight.sum() * units
             for each, column, counts in zip(steps, values.T, sums, strict=True):
                 index = each.index(column)
+                # Where a row stands for many cells, a small class may have been missed by the draw.
+                counts[1] += (weight.max(initial=1) - 1) / 2 * units * (each.kind == "categorical")
                 counts += (
                     np.bincount(index[held], deposits, counts.shape[1]),
                     np.bincount(index, weight, counts.shape[1]) * units,

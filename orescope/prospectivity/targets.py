@@ -91,7 +91,7 @@ def describe(body: Body, grid: Grid, metres: float, drilling: Drilling | None) -
     if (
         drilling.samples.holes is None and not grid.is_3d
     ):  # deposits, which show nothing to be barren
-        status = "known ore" if hits else "new"
+        status, undrilled = "known ore" if hits else "new", np.nan
     elif hits >= ORE_SAMPLES or hits > ORE_SHARE * inside.sum():
         status = "extension" if undrilled >= 2 / 3 else "known ore"
     else:

@@ -75,10 +75,11 @@ def targets_sections(
     shown = table[[name for name in HEADINGS if name in table]].dropna(axis=1, how="all")
     report.table(shown.drop(columns="skill_note").rename(columns=HEADINGS))
     is_3d, drawn = "z" in table, table.head(MOST_DRAWN)
-    caption = f"The first {len(drawn)} targets. Grey dots are samples."
+    caption = f"The first {len(drawn)} targets. Grey dots are samples or known deposits."
     with report.figure(caption, 1 + is_3d, height=4.4) as axes:
         if drilling:
             xyz = drilling.samples.xyz[:: len(drilling.samples) // 5000 + 1]
+            xyz = xyz[drilling.grid.holds(drilling.grid.locate(xyz))]
             for plot, axis in zip(axes, (1, 2), strict=False):
                 plot.plot(
                     xyz[:, 0], xyz[:, axis], ".", color="0.6", markersize=1.5, rasterized=True

@@ -210,6 +210,7 @@ def test_geochemistry_is_ready_for_kriging(tmp_path):
         "longitude": random.uniform(10, 10.1, 2000),
         "latitude": random.uniform(60, 60.1, 2000),
         "Year": 2020,
+        "Cu_ppm_coverage": 1,
     }
     soils.assign(**places).to_csv(tmp_path / "soils.csv", index=False)
     geochemistry.run(tmp_path / "soils.csv", tmp_path / "g.gpkg", report=tmp_path / "r.html")
