@@ -38,7 +38,7 @@ def _validation() -> list[Parameter]:
     return declare.advanced(
         declare.choice("VALIDATION", "Hold out", "auto", "holes", "blocks", "deepest"),
         declare.text(
-            "CATEGORICAL", "Names of evidence whose numbers are classes, with commas between"
+            "CATEGORICAL", "Names of evidence that holds classes, or none (recognised, if empty)"
         ),
         declare.length("FOLD_SIZE", "Width of a held-out block, m"),
         declare.flag("INDEPENDENT", "Evidence that Krige did not make owes nothing to these holes"),

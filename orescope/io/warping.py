@@ -42,8 +42,10 @@ def projected(grid: Grid) -> Grid:
     return replace(grid, transform=Affine(size, 0, west, 0, -size, north), shape=shape, crs=crs)
 
 
-def aligned(layer: Layer, grid: Grid) -> Layer:
+def aligned(layer: Layer, grid: Grid, by_highest: bool = False) -> Layer:
     """Classes by the nearest cell; measurements interpolated, or averaged into larger cells.
+
+    `by_highest` keeps a small patch of a high class in a larger cell.
 
     A map serves every level of a block grid. The recipe is void, as it belongs to the old grid.
     """
@@ -76,6 +78,9 @@ def aligned(layer: Layer, grid: Grid) -> Layer:
             slice(low[1], high[1]),
         )
         is_finer = np.ptp(position, axis=0).prod() > 2 * result[0].size
+        method = Resampling.average if is_finer else Resampling.bilinear
+        if layer.classes:
+            method = Resampling.max if by_highest and is_finer else Resampling.nearest
         used, again = np.unique(levels[inside], return_inverse=True)
         warped = result[: len(used)].copy()
         rasterio.warp.reproject(
@@ -87,11 +92,7 @@ def aligned(layer: Layer, grid: Grid) -> Layer:
             dst_crs=(ANY_CRS if same_crs(source.crs, grid.crs) else grid.crs or ANY_CRS).to_wkt(),
             src_nodata=np.nan,
             dst_nodata=np.nan,
-            resampling=Resampling.nearest
-            if layer.classes
-            else Resampling.average
-            if is_finer
-            else Resampling.bilinear,
+            resampling=method,
         )
         result[inside] = warped[again]
         return result

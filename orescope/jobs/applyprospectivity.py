@@ -26,7 +26,7 @@ def run(
     unfamiliar: Path | None = None,
 ) -> Result:
     trained, validation = load(model)
-    layers = read_evidence(evidence, names, class_layers(trained), area)
+    layers = read_evidence(evidence, names, area=area, trained=layers_of(trained))
     return Result(write_scores([output, uncertainty, unfamiliar], trained, layers, validation))
 
 
@@ -35,8 +35,8 @@ def load(path: Path) -> tuple[Model, dict[str, Any]]:
     return Model.from_parts(manifest["model"], weights), manifest["validation"]
 
 
-def class_layers(model: Model) -> list[str]:
-    return [each.name for each in model.predictors if each.classes]
+def layers_of(model: Model) -> dict[str, bool]:
+    return {each.name: bool(each.classes) for each in model.predictors}
 
 
 def write_scores(

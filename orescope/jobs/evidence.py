@@ -83,17 +83,26 @@ def read_classes(source: RasterInput) -> Layer:
 def read_evidence(
     evidence: list[RasterInput],
     names: str | None = None,
-    categorical: str | list[str] | None = None,
+    categorical: str | None = None,
     area: TableInput | None = None,
     grid: Grid | None = None,
+    trained: dict[str, bool] | None = None,
 ) -> list[Layer]:
     """Aligned as they are read, and empty outside the study `area`.
 
-    `categorical` is the user's text, or a model's list, which leaves nothing to guess.
+    `trained` has a model's layers in order, and whether each is of classes. Without that or
+    `categorical`, class rasters are recognised.
     """
     layers = _named_layers(evidence, names, True)
-    is_settled = isinstance(categorical, list)
-    marked = categorical if isinstance(categorical, list) else named(categorical, layers)
+    is_settled, marked = bool(categorical or trained), []
+    if trained:
+        marked, order = (
+            [name for name in trained if trained[name]],
+            list(map(str.casefold, trained)),
+        )
+        layers.sort(key=lambda each: [*order, each.name.casefold()].index(each.name.casefold()))
+    elif categorical and categorical.strip().casefold() != "none":
+        marked = named(categorical, layers)
     for index, layer in enumerate(layers):
         is_marked = layer.name.casefold() in map(str.casefold, marked)
         if (

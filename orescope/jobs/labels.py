@@ -183,5 +183,6 @@ def _ore_raster(raster: Raster, cutoff: float | None, like: Layer) -> tuple[Laye
         is_ore = values > 0 if cutoff is None else values >= np.float32(cutoff)
         return np.where(np.isnan(values), values, is_ore)
 
-    truth = aligned(Layer(raster.name, raster.grid, read, {0: "", 1: "ore"}), like.grid)
+    truth = Layer(raster.name, raster.grid, read, {0: "other", 1: "ore"})
+    truth = aligned(truth, like.grid, by_highest=not like.grid.is_3d)  # a deposit may be one cell
     return truth, f"'{raster.name}' {'above 0' if cutoff is None else f'of {cutoff:g} or more'}"

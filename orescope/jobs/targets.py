@@ -26,7 +26,7 @@ from ..report.targets import (
     targets_sections,
     targets_verdict,
 )
-from .applyprospectivity import class_layers, load
+from .applyprospectivity import layers_of, load
 from .evidence import as_layer, read_evidence
 from .labels import cutoff_for, points_on
 from .results import Result, Shown
@@ -60,7 +60,7 @@ def run(
         load(model) if model else (None, json.loads(source.tags.get("VALIDATION", "{}")))
     )
     layers = (
-        read_evidence(evidence, names, class_layers(trained) if trained else None, grid=grid)
+        read_evidence(evidence, names, grid=grid, trained=layers_of(trained) if trained else None)
         if evidence
         else []
     )

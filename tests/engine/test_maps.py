@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 import shapely
 import xgboost
+from affine import Affine
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.ndimage import gaussian_filter
 from scipy.special import logit
 from sklearn.ensemble import RandomForestClassifier
-from support import centres, read, read_raster, write_points, write_raster
+from support import LOPSIDED, centres, read, read_raster, write_points, write_raster
 
 from orescope.jobs import applyprospectivity, informationvalue, targets, trainprospectivity
 from orescope.learning.members import Draw, forest, from_xgboost, log_odds
@@ -132,3 +133,26 @@ def test_stored_trees_predict_as_their_libraries_do():
         booster.predict(matrix, output_margin=True),
         atol=1e-5,
     )
+
+
+def test_layers_on_two_grids_give_one_map_in_any_order(region, tmp_path):
+    (mag, noise), deposits, _ = region
+    coarse = write_raster(
+        tmp_path / "noise.tif", read_raster(noise)[:, ::2, ::2], None, LOPSIDED @ Affine.scale(2)
+    )
+    known, model = write_points(tmp_path / "k.gpkg", deposits), tmp_path / "m.orescope"
+    trainprospectivity.run(
+        [mag, coarse], known, method="logistic", output=tmp_path / "s.tif", model=model
+    )
+    applyprospectivity.run(model, [coarse, mag], tmp_path / "again.tif")
+    assert_array_equal(read_raster(tmp_path / "again.tif"), read_raster(tmp_path / "s.tif"))
+
+
+def test_a_finer_raster_of_deposits_loses_none(region, tmp_path):
+    evidence, deposits, xy = region
+    marked = np.kron(
+        np.isin(xy @ [1, 1j], deposits @ [1, 1j]).reshape(130, 210), np.diag([1, 0, 0])
+    )
+    ore = write_raster(tmp_path / "o.tif", marked, None, LOPSIDED @ Affine.scale(1 / 3))
+    informationvalue.run(evidence, ore=ore, weights=tmp_path / "w.gpkg")
+    assert set(read(tmp_path / "w.gpkg")["layer_ore_cells"]) == {20}
