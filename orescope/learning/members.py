@@ -1,8 +1,4 @@
-"""Logistic regression, forests and boosted trees, each fitted to one draw and kept as arrays.
-
-Trees are stored complete, level by level: node n has the children 2n + 1 and 2n + 2. So both kinds
-run on one kernel with no branches, and applying a model needs neither library.
-"""
+"""Logistic regression, forests and boosted trees, each fitted to one draw and kept as arrays."""
 
 import json
 from dataclasses import dataclass
@@ -11,15 +7,14 @@ from typing import Any
 import numpy as np
 from scipy.special import logit
 
-from ..geostats.lanes import kernel
 from .folds import group_folds
 from .metrics import Auc
+from .trees import complete, descend, run_ranges
 
 Member = dict[str, np.ndarray]
 
 MOST_POSITIVES = 2000
 NEGATIVES_EACH, FEWEST_NEGATIVES = 4, 500
-RUN = 16  # rows
 PENALTIES = (0.003, 0.03, 0.3, 3.0)  # scikit-learn's C
 
 
@@ -111,7 +106,7 @@ def forest(draw: Draw) -> Member:
         )
         for each, most in zip(trees, lower, strict=True)
     ]
-    return _complete(nodes, 8, "chances")
+    return complete(nodes, 8, "chances")
 
 
 def boosted(draw: Draw) -> Member:
@@ -147,26 +142,7 @@ def from_xgboost(booster: Any, depth: int) -> Member:
             np.array(tree[name]) for name in ("left_children", "right_children", "split_indices")
         )
         nodes.append((*links, np.nextafter(values, -np.inf), values))
-    return _complete(nodes, depth, "odds")
-
-
-def _complete(trees: list[Any], depth: int, leaves: str) -> Member:
-    """From each node's left and right child, feature, largest value that goes left, and value."""
-    member: dict[str, list[np.ndarray]] = {"features": [], "thresholds": [], leaves: []}
-    for left, right, feature, most, value in trees:
-        levels = [np.zeros(1, int)]
-        for _ in range(depth):  # a leaf is its own two children
-            level = levels[-1]
-            levels.append(
-                np.where(
-                    left[level, None] < 0, level[:, None], np.c_[left[level], right[level]]
-                ).ravel()
-            )
-        inner = np.concatenate(levels[:-1])
-        member["features"].append(feature[inner].clip(0).astype(np.uint32))
-        member["thresholds"].append(most[inner].astype(np.float32))
-        member[leaves].append(value[levels[-1]].astype(np.float32))
-    return {name: np.array(parts) for name, parts in member.items()}
+    return complete(nodes, depth, "odds")
 
 
 def blend(draw: Draw, penalty: float) -> Member:
@@ -179,7 +155,7 @@ def log_odds(member: Member, features: np.ndarray) -> np.ndarray:
 
 
 def each_log_odds(members: list[Member], features: np.ndarray) -> list[np.ndarray]:
-    ranges = _ranges(features)
+    ranges = run_ranges(features)
     return [_mean_of_parts(member, features, ranges) for member in members]
 
 
@@ -191,65 +167,6 @@ def _mean_of_parts(member: Member, features: np.ndarray, ranges: np.ndarray) -> 
             np.einsum("ij,ij->i", features, linear + square * features) + member["coefficients"][-1]
         )
     for leaves in member.keys() & {"odds", "chances"}:
-        sums = _descend(features, ranges, member["features"], member["thresholds"], member[leaves])
+        sums = descend(features, ranges, member["features"], member["thresholds"], member[leaves])
         parts.append(sums if leaves == "odds" else logit(sums.clip(0.005, 0.995)))
     return np.mean(parts, axis=0)
-
-
-@kernel
-def _ranges(rows: np.ndarray) -> np.ndarray:
-    """The lowest and highest of each column, in each run of rows."""
-    ranges = np.empty((-(-len(rows) // RUN), 2, rows.shape[1]), np.float32)
-    ranges[:, 0], ranges[:, 1] = np.inf, -np.inf
-    for row in range(len(rows)):
-        for column in range(rows.shape[1]):
-            ranges[row // RUN, 0, column] = min(ranges[row // RUN, 0, column], rows[row, column])
-            ranges[row // RUN, 1, column] = max(ranges[row // RUN, 1, column], rows[row, column])
-    return ranges
-
-
-@kernel
-def _descend(
-    rows: np.ndarray,
-    ranges: np.ndarray,
-    features: np.ndarray,
-    thresholds: np.ndarray,
-    leaves: np.ndarray,
-) -> np.ndarray:
-    """The sum of each row's leaves.
-
-    Neighbouring cells are alike, so a run of rows goes down as one for as long as its ranges allow.
-    From there its rows go side by side, so that none waits for memory.
-    """
-    sums, nodes = np.zeros(len(rows), np.float32), np.empty(RUN, np.uint32)
-    inner, one = np.uint32(features.shape[1]), np.uint32(1)
-    for first in range(0, len(rows), RUN):
-        run, totals, shared = (
-            rows[first : first + RUN],
-            sums[first : first + RUN],
-            0.0,
-        )
-        low, high = ranges[first // RUN, 0], ranges[first // RUN, 1]
-        for tree in range(len(leaves)):
-            node = np.uint32(0)
-            while node < inner:
-                column, threshold = features[tree, node], thresholds[tree, node]
-                is_right = low[column] > threshold
-                if is_right != (high[column] > threshold):
-                    break
-                node = np.uint32(node + node + one + is_right)
-            if node >= inner:
-                shared += leaves[tree, np.uint32(node - inner)]
-                continue
-            nodes[:] = node
-            while node < inner:
-                node = np.uint32(node + node + one)
-                for row in range(len(run)):
-                    at = nodes[row]
-                    nodes[row] = (
-                        at + at + one + (run[row, features[tree, at]] > thresholds[tree, at])
-                    )
-            for row in range(len(run)):
-                totals[row] += leaves[tree, np.uint32(nodes[row] - inner)]
-        totals += shared
-    return sums

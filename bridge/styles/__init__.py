@@ -1,0 +1,59 @@
+"""The styles that jobs ask for by name."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsDoubleRange,
+    QgsVectorLayer,
+    QgsWkbTypes,
+)
+
+from ..outputs import open_layer
+from .rasters import classes, ramp, steps
+from .vectors import categories, frame, graduated, outlines, plain, solid, targets
+
+STYLES: dict[str, Any] = {
+    style.__name__: style
+    for style in (
+        plain,
+        graduated,
+        categories,
+        frame,
+        outlines,
+        solid,
+        targets,
+        ramp,
+        steps,
+        classes,
+    )
+}
+
+
+def save_style(uri: str, shown: dict[str, Any]) -> None:
+    """Make a style the layer's default: inside a GeoPackage, or else in a .qml beside the file."""
+    layer = open_layer(uri)
+    if not shown["style"] or not layer.isSpatial():
+        return
+    STYLES[shown["style"]](layer, **shown["options"])
+    heights = layer.elevationProperties()
+    if shown["levels"]:
+        top, height = shown["levels"]
+        heights.setEnabled(True)
+        heights.setMode(Qgis.RasterElevationMode.FixedRangePerBand)
+        heights.setFixedRangePerBand(
+            {
+                band: QgsDoubleRange(top - band * height, top - (band - 1) * height, True, False)
+                for band in range(1, layer.bandCount() + 1)
+            }
+        )
+    elif isinstance(layer, QgsVectorLayer) and QgsWkbTypes.hasZ(layer.wkbType()):
+        heights.setClamping(Qgis.AltitudeClamping.Absolute)
+    if isinstance(layer, QgsVectorLayer) and layer.storageType() == "GPKG":
+        save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)  # new in 3.44
+        save("Orescope", "", True, "")
+    else:
+        layer.saveNamedStyle(str(Path(uri).with_suffix(".qml")))

@@ -1,0 +1,51 @@
+"""Ramps and colours that suit colour-blind readers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import cycle
+
+from qgis.core import (
+    QgsGradientColorRamp,
+    QgsGradientStop,
+)
+from qgis.PyQt.QtGui import QColor
+
+# Matplotlib's ramps, held here as a headless QGIS may have no style library.
+RAMPS = {
+    "Viridis": ["#440154", "#3b528b", "#21918c", "#5ec962", "#fde725"],
+    "Magma": ["#fdfce6", "#fd9668", "#cd4071", "#721f81", "#1d1147"],  # pale, where low
+    "Diverging": ["#2166ac", "#92c5de", "#e8e8e8", "#f4a582", "#b2182b"],
+    "Cividis": ["#00224e", "#434e6c", "#7d7c78", "#bcae6c", "#fee838"],
+}
+COLOURS = [
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#F0E442",
+    "#332288",
+    "#882255",
+    "#999933",
+    "#44AA99",
+    "#661100",
+]
+GREY = "#b0b0b0"
+
+
+def shades(name: str, count: int) -> list[QColor]:
+    first, *between, last = map(QColor, RAMPS[name])
+    stops = [QgsGradientStop(index / 4, colour) for index, colour in enumerate(between, 1)]
+    gradient = QgsGradientColorRamp(first, last, False, stops)
+    return [gradient.color(index / max(count - 1, 1)) for index in range(count)]
+
+
+def step_labels(breaks: list[float]) -> list[str]:
+    between = (f"{low:g} to {high:g}" for low, high in zip(breaks, breaks[1:]))
+    return [f"up to {breaks[0]:g}", *between, f"over {breaks[-1]:g}"]
+
+
+def palette(count: int) -> Iterator[str]:
+    return cycle([GREY, "#D55E00"] if count == 2 else COLOURS)

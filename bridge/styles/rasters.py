@@ -1,0 +1,53 @@
+"""Raster styles."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsColorRampLegendNodeSettings,
+    QgsColorRampShader,
+    QgsPalettedRasterRenderer,
+    QgsRasterLayer,
+    QgsRasterShader,
+    QgsSingleBandPseudoColorRenderer,
+)
+from qgis.PyQt.QtGui import QColor
+
+from .colours import palette, shades, step_labels
+
+
+def _shade(
+    layer: QgsRasterLayer, band: int, items: list[Any], ends: list[float], method: Any
+) -> None:
+    colours = QgsColorRampShader(*ends, None, method)
+    colours.setColorRampItemList([QgsColorRampShader.ColorRampItem(*item) for item in items])
+    legend = QgsColorRampLegendNodeSettings()
+    legend.setUseContinuousLegend(False)  # the stops are uneven
+    colours.setLegendSettings(legend)
+    shader = QgsRasterShader(*ends)
+    shader.setRasterShaderFunction(colours)
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), band, shader)
+    renderer.setClassificationMin(ends[0])
+    renderer.setClassificationMax(ends[1])
+    layer.setRenderer(renderer)
+
+
+def ramp(layer: QgsRasterLayer, band: int, ramp: str, stops: list[float]) -> None:
+    items = [(stop, colour, f"{stop:g}") for stop, colour in zip(stops, shades(ramp, len(stops)))]
+    _shade(layer, band, items, [stops[0], stops[-1]], Qgis.ShaderInterpolationMethod.Linear)
+
+
+def steps(layer: QgsRasterLayer, breaks: list[float]) -> None:
+    """In the colours that `graduated` gives the same breaks."""
+    items = zip([*breaks, float("inf")], shades("Viridis", len(breaks) + 1), step_labels(breaks))
+    _shade(layer, 1, list(items), [breaks[0], breaks[-1]], Qgis.ShaderInterpolationMethod.Discrete)
+
+
+def classes(layer: QgsRasterLayer, band: int, names: dict[str, str]) -> None:
+    listed = [
+        QgsPalettedRasterRenderer.Class(int(code), QColor(colour), name)
+        for (code, name), colour in zip(names.items(), palette(len(names)))
+    ]
+    layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), band, listed))
