@@ -204,6 +204,13 @@ def _codes(
     text = table.text(column)
     labels = [re.sub(r"(?<=^\d)\.0+$", "", cell.strip()) for cell in text.categories]
     names = sorted({labels[code] for code in pd.unique(text.codes)} - {"", "-99", "-999"})
+    if names and all(
+        re.fullmatch(r"\d*[.,]\d+ ?[^\d\s]+|\d+ ?(%|pp[mb]|g/t)", name) for name in names
+    ):
+        raise InputError(
+            f"Column '{column}' of '{table.name}' has units in its cells, as in '{names[0]}'. Put "
+            "the unit in the header, and leave plain numbers."
+        )
     classes = dict(enumerate(names))
     if known and set(known.values()) >= set(names):
         classes = known
