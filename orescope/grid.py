@@ -136,6 +136,10 @@ def cells_of(window: Window) -> np.ndarray:
     return np.moveaxis(np.mgrid[window], 0, -1)
 
 
+def first_cell(window: Window) -> np.ndarray:
+    return np.array([side.start for side in window])
+
+
 def shape_of(window: Window) -> tuple[int, ...]:
     return tuple(side.stop - side.start for side in window)
 

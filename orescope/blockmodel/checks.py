@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from ..evidence.layers import Layer
 from ..geostats.samples import Samples
-from ..grid import Window
+from ..grid import Window, first_cell
 
 MOST_BLOCKS = 500_000
 SWATHS = 25
@@ -54,9 +54,7 @@ def beside_nearest(
         values = layer.read(window)
         cells = np.argwhere(~np.isnan(values))
         cells = cells[random.random(len(cells)) * total < MOST_BLOCKS]
-        part = pd.DataFrame(
-            cells + np.array([side.start for side in window]), columns=["level", "row", "column"]
-        )
+        part = pd.DataFrame(cells + first_cell(window), columns=["level", "row", "column"])
         part["blocks"] = values[tuple(cells.T)].astype(float)
         parts.append(part.assign(domain=codes(window)[tuple(cells.T)] if codes else 0.0))
     blocks = pd.concat(parts, ignore_index=True).assign(declustered=np.nan, distance=np.nan)

@@ -5,6 +5,8 @@ from skimage.measure import marching_cubes
 
 from ..evidence.layers import Layer
 from ..feedback import InputError
+from ..grid import first_cell
+from .solids import signed_volume
 
 MAX_BLOCKS = 200_000_000  # in the box around the shell
 
@@ -14,10 +16,7 @@ def shell(layer: Layer, cutoff: float) -> tuple[np.ndarray, np.ndarray]:
     grid, level = layer.grid, np.float32(cutoff)
     low, high = np.array(grid.shape), np.zeros(3, int)
     for window in grid.windows():
-        if len(
-            cells := np.argwhere(layer.read(window) >= level)
-            + np.array([side.start for side in window])
-        ):
+        if len(cells := np.argwhere(layer.read(window) >= level) + first_cell(window)):
             low, high = np.minimum(low, cells.min(axis=0)), np.maximum(high, cells.max(axis=0) + 1)
     if not high.any():
         raise InputError(f"No block of '{layer.name}' reaches {cutoff:g}. Lower the cut-off.")
@@ -40,5 +39,5 @@ def shell(layer: Layer, cutoff: float) -> tuple[np.ndarray, np.ndarray]:
         else np.nan_to_num(share, nan=0.5).clip(0.02, 0.98)
     )
     vertices = grid.centres(first + share[:, None] * (second - first) + low - 1)
-    is_outward = np.linalg.det(vertices[faces] - vertices.mean(axis=0)).sum() > 0
+    is_outward = signed_volume(vertices, faces) > 0
     return vertices, faces if is_outward else faces[:, ::-1]

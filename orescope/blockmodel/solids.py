@@ -12,6 +12,11 @@ from ..geostats.lanes import kernel
 from ..grid import Grid, Window, shape_of
 
 
+def signed_volume(vertices: np.ndarray, faces: np.ndarray) -> float:
+    """Of a closed surface: positive if its faces turn outward."""
+    return float(np.linalg.det(vertices[faces] - vertices.mean(axis=0)).sum() / 6)
+
+
 @dataclass(frozen=True)
 class Solid:
     name: str
@@ -59,8 +64,7 @@ class Solid:
     @property
     def volume(self) -> float:
         """NaN unless the faces agree on which side is out."""
-        corners = self.vertices[self.faces] - self.vertices.mean(axis=0)
-        return float(abs(np.linalg.det(corners).sum()) / 6) if self.is_oriented else np.nan
+        return abs(signed_volume(self.vertices, self.faces)) if self.is_oriented else np.nan
 
 
 class Crossings:

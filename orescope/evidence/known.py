@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..grid import Grid, Window, shape_of
+from ..grid import Grid, Window, first_cell, shape_of
+from ..learning.folds import even_weights
 from .layers import Layer
 
 MOST_CELLS = 6_000  # of each class; neighbouring cells say much the same
@@ -25,7 +26,7 @@ class Known:
     @property
     def learning_weight(self) -> np.ndarray:
         """Unlabelled ground cannot show how common ore is, so both classes then weigh the same."""
-        return 1 / np.bincount(self.ore)[self.ore.astype(int)] if self.unlabelled else self.weight
+        return even_weights(self.ore) if self.unlabelled else self.weight
 
     def __len__(self) -> int:
         return len(self.ore)
@@ -56,7 +57,7 @@ def deposit_cells(grid: Grid, cells: np.ndarray) -> Layer:
 
     def read(window: Window) -> np.ndarray:
         values = np.zeros(shape_of(window), np.float32)
-        local = cells - [side.start for side in window]
+        local = cells - first_cell(window)
         np.add.at(values, tuple(local[((local >= 0) & (local < values.shape)).all(axis=1)].T), 1)
         return values
 
@@ -75,9 +76,7 @@ def drawn_from(truth: Layer, layers: list[Layer], seed: int) -> Known:
             totals[side] += len(found)
             ticket = random.random(len(found))
             lucky = np.flatnonzero(ticket * len(found) < 2 * MOST_CELLS)  # the rest cannot win
-            cells = np.column_stack(np.unravel_index(found[lucky], seen.shape)) + np.array(
-                [each.start for each in window]
-            )
+            cells = np.column_stack(np.unravel_index(found[lucky], seen.shape)) + first_cell(window)
             ticket = np.r_[tickets[side], ticket[lucky]]
             kept = np.sort(np.argsort(ticket)[:MOST_CELLS])
             drawn[side], tickets[side] = np.r_[drawn[side], cells][kept], ticket[kept]

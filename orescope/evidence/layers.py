@@ -55,6 +55,11 @@ class Layer:
     derived: bool = False  # a by-product of another layer's recipe
     filled: "Callable[[Window], np.ndarray] | None" = None  # the share of each block, if partial
 
+    @property
+    def codes(self) -> dict[str, int]:
+        """Each class's code, by its name."""
+        return {name: code for code, name in (self.classes or {}).items()}
+
     def at(self, cells: np.ndarray) -> np.ndarray:
         """The values of (level, row, column) cells, NaN outside the grid."""
         flat = cells.reshape(-1, 3)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..cores import in_threads
 from ..feedback import InputError
-from ..grid import Grid, Window, shape_of
+from ..grid import Grid, Window, first_cell, shape_of
 from .lanes import TAG_MASK
 from .neighbours import drop_distant, nearest
 from .samples import Samples, families, places
@@ -177,7 +177,7 @@ class OrdinaryKriging:
         cell_of = np.array(np.unravel_index(np.argsort(slot_of, axis=None), sides)).T
         offsets = cell_of @ grid.axes
         steps = np.ravel_multi_index(tuple(cell_of.T), shape, mode="clip")
-        start = np.array([side.start for side in window])
+        start = first_cell(window)
 
         def krige(corner: tuple[int, ...]) -> None:
             inside = wanted[

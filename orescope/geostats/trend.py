@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..feedback import InputError
-from ..grid import Grid, Window
+from ..grid import Grid, Window, first_cell
 from .kriging import OrdinaryKriging
 from .samples import Samples
 
@@ -78,7 +78,7 @@ class UniversalKriging(OrdinaryKriging):
             if len(cells)
             else []
         ):
-            xyz = grid.centres(part + np.array([side.start for side in window])) - self.origin_
+            xyz = grid.centres(part + first_cell(window)) - self.origin_
             found = np.column_stack(kriging.execute("points", *matrix @ xyz[:, :axes].T))
             result[tuple(part.T)] = np.clip(found, self.floor_, self.ceiling_)
         return result

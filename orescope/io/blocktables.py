@@ -11,7 +11,7 @@ from pyproj import CRS
 
 from ..evidence.layers import Layer
 from ..feedback import InputError
-from ..grid import Grid, Window
+from ..grid import Grid, Window, first_cell
 from ..headers import distinct_names
 from .tables import as_text
 
@@ -30,7 +30,7 @@ def write_csv(path: Path, layers: list[Layer], windows: Iterable[Window]) -> Non
         for window in windows:
             values = np.stack([layer.read(window) for layer in layers])
             wanted = ~np.isnan(values).all(axis=0)
-            xyz = grid.centres(np.argwhere(wanted) + np.array([side.start for side in window]))
+            xyz = grid.centres(np.argwhere(wanted) + first_cell(window))
             # Few distinct figures fill these columns, so each is spelled only once.
             place = [pd.Categorical(axis) for axis in xyz.round(4).T]
             sizes = [f"{size:.10g}" for size in grid.spacing[::-1]]

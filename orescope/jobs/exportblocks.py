@@ -52,6 +52,7 @@ def _write_shell(
     layer: Layer, cutoff: float | None, polygons: Path | None, mesh: Path | None
 ) -> list[Shown]:
     from ..blockmodel.shells import shell  # scikit-image is slow to load
+    from ..blockmodel.solids import signed_volume
 
     if layer.classes and len(layer.classes) != 2:
         raise InputError(
@@ -65,7 +66,7 @@ def _write_shell(
             f"A shell needs the cut-off of '{layer.name}' that it is to follow. Give one."
         )
     vertices, faces = shell(layer, cutoff)
-    volume = float(np.linalg.det(vertices[faces] - vertices.mean(axis=0)).sum() / 6)
+    volume = signed_volume(vertices, faces)
     log.info(
         "The shell has %s triangles, and holds %s cubic map units.",
         f"{len(faces):,}",

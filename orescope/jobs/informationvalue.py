@@ -9,6 +9,7 @@ from ..evidence.markers import parse
 from ..feedback import log, stage, steps
 from ..io.rasters import RasterInput, RasterWriter
 from ..io.tables import TableInput, write_layer
+from ..learning.folds import even_weights
 from ..learning.metrics import Ranking
 from ..report.information import weights_sections
 from .evidence import read_evidence
@@ -51,7 +52,7 @@ def run(
     if labels.truth:
         weighed = InformationValue.count(weighed.markers, every_cell(layers, labels.truth))
     if labels.known.unlabelled:  # deposits are too rare for the curves to cross otherwise
-        weight = 1 / np.bincount(is_ore)[is_ore.astype(int)]
+        weight = even_weights(is_ore)
     threshold = weighed.threshold(values, is_ore, weight) if threshold is None else threshold
     verdict, scores = trial.conclude(weighed, batch)
 

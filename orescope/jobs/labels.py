@@ -8,7 +8,7 @@ import shapely
 from ..evidence.known import Known, deposit_cells, drawn_from
 from ..evidence.layers import Layer
 from ..feedback import InputError, log, some
-from ..grid import Grid, Window
+from ..grid import Grid, Window, first_cell
 from ..io.rasters import Raster, RasterInput
 from ..io.tables import TableInput, read_table
 from ..io.warping import aligned, burned
@@ -119,9 +119,7 @@ def _as_points(table: Table, grid: Grid) -> Table:
     areas, xy, owners = np.flatnonzero(shapely.get_dimensions(parts) == 2), [], []
     for window in grid.windows():
         owner = burned(parts[areas], areas, grid, window)[None]
-        xy.append(
-            grid.centres(np.argwhere(owner >= 0) + np.array([side.start for side in window]))[:, :2]
-        )
+        xy.append(grid.centres(np.argwhere(owner >= 0) + first_cell(window))[:, :2])
         owners.append(owner[owner >= 0].astype(int))
     small = np.setdiff1d(np.arange(len(parts)), np.concatenate(owners))
     points = np.r_[shapely.points(np.concatenate(xy)), shapely.point_on_surface(parts[small])]

@@ -20,3 +20,8 @@ def balanced(positive: np.ndarray, seed: int, most: int | None = None) -> np.nda
     classes = [random.permutation(np.flatnonzero(positive == side)) for side in (False, True)]
     each = min(*map(len, classes), most or len(positive))
     return random.permutation(np.r_[classes[0][:each], classes[1][:each]])
+
+
+def even_weights(positive: np.ndarray) -> np.ndarray:
+    """A weight for each row, such that each class sums to 1."""
+    return 1 / np.bincount(positive)[positive.astype(int)]

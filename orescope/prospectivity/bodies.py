@@ -7,6 +7,7 @@ import numpy as np
 from ..evidence.layers import Layer
 from ..feedback import InputError
 from ..geostats.lanes import kernel
+from ..grid import first_cell
 
 MAX_BLOCKS = 20_000_000  # above the threshold
 GLIMPSE = 2_000_000  # scores that the threshold is read from
@@ -39,7 +40,7 @@ def bodies_above(score: Layer, threshold: float, fewest: int) -> tuple[list[Body
     for window in grid.windows():
         part = score.read(window)
         high = part >= np.float32(threshold)
-        cells = np.argwhere(high) + np.array([side.start for side in window])
+        cells = np.argwhere(high) + first_cell(window)
         found.append(np.ravel_multi_index(tuple(cells.T), grid.shape))
         values.append(part[high])
         if sum(map(len, found)) > MAX_BLOCKS:

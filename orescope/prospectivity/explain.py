@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from ..evidence.layers import Layer
+from ..learning.folds import even_weights
 from ..learning.metrics import Auc
 from .model import Model
 from .patches import Rows, offsets_of
@@ -47,14 +48,14 @@ def responses(
 ) -> dict[str, tuple[list[Any], list[float]]]:
     """The mean score of ore and other ground alike, as each layer goes through its range."""
     drawn = np.random.default_rng(seed).choice(
-        len(rows.ore), CURVE_ROWS, p=0.5 / np.bincount(rows.ore)[rows.ore.astype(int)]
+        len(rows.ore), CURVE_ROWS, p=even_weights(rows.ore) / 2
     )
     curves = {}
     for index, (predictor, layer) in enumerate(zip(model.predictors, layers, strict=False)):
         column = rows.values[index, :, 0]
         if predictor.derived or np.isnan(column).all():
             continue
-        codes = {name: code for code, name in (layer.classes or {}).items()}
+        codes = layer.codes
         steps = (
             predictor.classes
             or np.unique(
@@ -82,7 +83,7 @@ def explain(model: Model, layers: list[Layer], bodies: list[np.ndarray]) -> list
             column = values[index, :, 0]
             if predictor.derived or np.isnan(column).all():
                 continue
-            codes = {name: code for code, name in (layer.classes or {}).items()}
+            codes = layer.codes
             usual = codes.get(str(predictor.usual), -1) if layer.classes else float(predictor.usual)
             without = _score_with(model, layers, values, index, usual)
             lift = np.mean(np.subtract(*logit(np.clip([score, without], 1e-9, 1 - 1e-9))))

@@ -15,7 +15,7 @@ from ..cores import in_threads
 from ..evidence.layers import Layer
 from ..evidence.recipes import by_products
 from ..feedback import InputError, log, some
-from ..grid import Window, shape_of
+from ..grid import Window, first_cell, shape_of
 from ..learning.members import Member, each_log_odds
 from ..learning.swarm import Settings
 from .familiar import Familiar
@@ -150,9 +150,7 @@ class Model:
         """
         recipe = None if self.anchor is None else layers[self.anchor].recipe
         if recipe and self.tested_to and (high := scores > self.prior).any():
-            xyz = layers[0].grid.centres(
-                np.argwhere(high) + np.array([side.start for side in window])
-            )
+            xyz = layers[0].grid.centres(np.argwhere(high) + first_cell(window))
             distance = KDTree(recipe.samples.xyz).query(xyz, workers=-1)[0]
             scores[high] -= (scores[high] - self.prior) * (distance / self.tested_to - 1).clip(0, 1)
 

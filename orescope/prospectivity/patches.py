@@ -10,6 +10,7 @@ from ..evidence.layers import Layer
 from ..geostats.lanes import kernel
 from ..geostats.samples import hole_spacing
 from ..grid import Grid
+from ..learning.folds import even_weights
 
 USUAL_REACH = 2  # blocks, where no holes give a scale
 MAP_REACH = 0.01  # of a map's width
@@ -48,9 +49,7 @@ class Predictor:
         plain = cls(layer.name, required, derived=layer.derived)
         if layer.classes:
             # Ore counts as much as all other ground, so its rare hosts get a channel.
-            counts = (
-                pd.Series(1 / np.bincount(rows.ore)[rows.ore.astype(int)]).groupby(values).sum()
-            )
+            counts = pd.Series(even_weights(rows.ore)).groupby(values).sum()
             seen = [
                 layer.classes.get(int(code), "")
                 for code in counts.sort_values(ascending=False).index
@@ -74,7 +73,7 @@ class Predictor:
         """Channels in a new last axis, NaN where missing. Classes are matched by name."""
         if self.classes is None:
             return ((np.arcsinh(values / self.knee) - self.mean) / self.deviation)[..., None]
-        codes = {name: code for code, name in (layer.classes or {}).items()}
+        codes = layer.codes
         wanted = np.array([codes.get(name, np.nan) for name in self.classes], np.float32)
         return _one_hot(np.ascontiguousarray(values, np.float32).ravel(), wanted).reshape(
             *values.shape, -1
