@@ -8,7 +8,19 @@ from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..bridge.process import PLUGIN
-from . import blocks, drillholes, estimation, evidence, geology, prospectivity, setup  # noqa: F401 (tools)
+from . import (  # noqa: F401 (the tools)
+    blast,
+    blocks,
+    drillholes,
+    estimation,
+    evidence,
+    example,
+    geology,
+    prospectivity,
+    setup,
+    spectra,
+    terrain,
+)
 from .base import Algorithm, Values
 
 RESOURCES = PLUGIN / "resources"

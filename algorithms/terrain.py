@@ -1,0 +1,1 @@
+"""Mining areas from terrain."""
