@@ -85,6 +85,12 @@ class Algorithm(QgsProcessingAlgorithm):
                 return False, f"{definition.description()} ({name}) {_remedy(definition, value)}"
         return True, ""
 
+    def demand_valid(self, parameters: Values, context: QgsProcessingContext) -> None:
+        """Models and scripts may skip the check, and QGIS then reads a bad value as the default."""
+        is_valid, fault = self.checkParameterValues(parameters, context)
+        if not is_valid:
+            raise QgsProcessingException(fault)
+
     def processAlgorithm(
         self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Values:
@@ -94,10 +100,7 @@ class Algorithm(QgsProcessingAlgorithm):
             for each in self.destinationParameterDefinitions()
             if _is_blank(parameters.get(each.name())) and not each.checkValueIsAcceptable(None)
         }
-        # Models and scripts may skip this, and QGIS then reads a bad value as the default.
-        is_valid, fault = self.checkParameterValues(parameters, context)
-        if not is_valid:
-            raise QgsProcessingException(fault)
+        self.demand_valid(parameters, context)
         with tempfile.TemporaryDirectory(dir=QgsProcessingUtils.tempFolder()) as scratch:
             inputs = Inputs(context, feedback, Path(scratch))
             arguments = {

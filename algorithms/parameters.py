@@ -72,6 +72,11 @@ def file(name: str, label: str, files: str, needed: bool = False) -> Parameter:
     return QgsProcessingParameterFile(name, label, optional=not needed, fileFilter=files)
 
 
+def folder(name: str, label: str) -> Parameter:
+    kind = Qgis.ProcessingFileParameterBehavior.Folder
+    return QgsProcessingParameterFile(name, label, kind, optional=True)
+
+
 def number(
     name: str,
     label: str,

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 from qgis.core import (
     QgsProcessingContext,
+    QgsProcessingException,
     QgsProcessingFeedback,
     QgsProcessingOutputFolder,
 )
 
-from ..bridge import engine
-from ..bridge.install import install
+from ..bridge import engine, install
 from . import parameters as declare
 from .base import Algorithm, Values
 
@@ -20,10 +21,15 @@ SECTION = "Getting started"
 
 class SetUpEngine(Algorithm):
     """Installs the libraries that Orescope computes with, apart from QGIS's own, and checks them on
-    a small example. Run it once. If an engine is already there, it is only checked.
+    a small example. Run it once. An engine that is already up to date is only checked.
 
-    It needs the internet and Python 3.11 or later. The download is about 400 MB, and about 3 GB on
-    Linux, where PyTorch includes its GPU libraries.
+    The download is about 450 MB, and includes Python if this computer has no suitable one. A run
+    that is cancelled or fails resumes next time, and an earlier engine keeps working meanwhile.
+
+    QGIS's own proxy is used unless you give another. For a computer with no internet, keep the
+    downloads on one of the same system, and carry that folder over.
+
+    On Linux, a mirror that lacks PyTorch's small build sends about 3 GB.
     """
 
     title, section = "Set up the engine", SECTION
@@ -31,13 +37,61 @@ class SetUpEngine(Algorithm):
     def declare(self) -> list[Any]:
         return [
             declare.flag("REINSTALL", "Install again, even if an engine is there"),
-            *declare.advanced(declare.file("PYTHON", "Python to install with", "All files (*)")),
+            *declare.advanced(
+                declare.text("MIRROR", "Package mirror"),
+                declare.text("PROXY", "Proxy (as in QGIS's options, if empty)"),
+                declare.file("PYTHON", "Python to install with", "All files (*)"),
+                declare.folder("KEEP", "Keep the downloads in this folder"),
+                declare.folder("WHEELS", "Install offline, from this folder of downloads"),
+                declare.folder("EXISTING", "Use this Python environment, and install nothing"),
+            ),
             QgsProcessingOutputFolder("ENVIRONMENT", "The engine's environment"),
         ]
+
+    def checkParameterValues(
+        self, parameters: Values, context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        """Processing logs the parameters of a run that starts, so none may hold a password."""
+        given = self._given(parameters, context)
+        if "@" in given["PROXY"] + given["MIRROR"]:
+            return False, (
+                "An address cannot hold a password, as it would be logged. Enter a proxy's under "
+                "Settings, Options, Network, or set https_proxy or PIP_INDEX_URL."
+            )
+        if given["MIRROR"] and not given["MIRROR"].startswith(("https://", "http://")):
+            return False, f"The mirror '{given['MIRROR']}' must start with https:// or http://."
+        if given["WHEELS"] and not any(Path(given["WHEELS"]).glob("*.whl")):
+            return False, (
+                f"'{given['WHEELS']}' holds no .whl files. Choose the folder in which another "
+                "computer kept its downloads."
+            )
+        return super().checkParameterValues(parameters, context)
 
     def processAlgorithm(
         self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Values:
-        if engine.find_python() and not self.parameterAsBoolean(parameters, "REINSTALL", context):
-            return engine.run_job(self.name(), {}, feedback)["values"]
-        return install(self.parameterAsString(parameters, "PYTHON", context), feedback)["values"]
+        self.demand_valid(parameters, context)
+        given, python = self._given(parameters, context), engine.find_python()
+        if given["EXISTING"]:
+            return install.adopt(Path(given["EXISTING"]).absolute(), feedback)
+        anew = self.parameterAsBoolean(parameters, "REINSTALL", context) or any(
+            given[name] for name in ("PYTHON", "KEEP", "WHEELS")
+        )
+        if python and not anew and not engine.is_outdated():
+            try:
+                return install.check(python, feedback)
+            except QgsProcessingException as error:
+                if feedback.isCanceled():
+                    raise
+                raise QgsProcessingException(
+                    f"The engine failed its check. Install it again (REINSTALL).\n\n{error}"
+                ) from error
+        folder = Path(given["WHEELS"] or given["KEEP"] or install.downloads()).absolute()
+        proxy = given["PROXY"]
+        proxy = f"http://{proxy}" if proxy and "://" not in proxy else proxy
+        source = install.Source(folder, bool(given["WHEELS"]), given["MIRROR"], proxy)
+        return install.install(source, given["PYTHON"], feedback)
+
+    def _given(self, parameters: Values, context: QgsProcessingContext) -> dict[str, str]:
+        names = "MIRROR", "PROXY", "PYTHON", "KEEP", "WHEELS", "EXISTING"
+        return {name: self.parameterAsString(parameters, name, context).strip() for name in names}

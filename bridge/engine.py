@@ -8,22 +8,53 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsProcessingException, QgsProcessingFeedback, QgsSettings
+from qgis.core import QgsApplication, QgsProcessingException, QgsProcessingFeedback
 
 from . import process
 
-SETTING = "orescope/python"
+REQUIREMENTS = process.PLUGIN / "requirements.txt"
+
+
+def home() -> Path:
+    """Where set-up installs. On Windows a profile roams, and its path is too long for PyTorch."""
+    if sys.platform == "win32":
+        return Path(os.environ["LOCALAPPDATA"], "Orescope")
+    return Path(QgsApplication.qgisSettingsDirPath(), "orescope").absolute()
+
+
+def requirements() -> str:
+    return REQUIREMENTS.read_text("utf-8")
 
 
 def python_of(environment: Path) -> Path:
     return environment / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 
 
+def remember(python: Path) -> None:
+    draft = home() / "engine.part"
+    draft.write_text(json.dumps({"python": str(python), "requirements": requirements()}))
+    os.replace(draft, home() / "engine.json")
+
+
+def _remembered() -> dict[str, str]:
+    try:
+        return json.loads((home() / "engine.json").read_text())
+    except (OSError, ValueError):
+        return {}
+
+
 def find_python() -> Path | None:
     """The one named by ORESCOPE_PYTHON or by set-up, or else a checkout's own."""
-    named = os.environ.get("ORESCOPE_PYTHON") or QgsSettings().value(SETTING, "")
+    named = os.environ.get("ORESCOPE_PYTHON") or _remembered().get("python")
     python = Path(named) if named else python_of(process.PLUGIN / ".venv")
     return python if python.is_file() else None
+
+
+def is_outdated() -> bool:
+    """Whether the plugin has come to need other libraries since set-up installed them."""
+    known, python = _remembered(), find_python()
+    is_ours = python is not None and home() in python.parents
+    return is_ours and known.get("requirements") != requirements()
 
 
 def run_job(
@@ -32,10 +63,8 @@ def run_job(
     python = python or find_python()
     if python is None:
         raise QgsProcessingException(
-            "Orescope's engine is not set up. Run 'Set up the engine' (orescope:setupengine) in "
-            "the "
-            "Processing toolbox, or set ORESCOPE_PYTHON to the Python of an environment that has "
-            "it."
+            "Orescope's engine is not set up. Choose 'Set up the engine' in the Orescope menu, or "
+            "run orescope:setupengine."
         )
     ending: dict[str, Any] = {}
     live = {

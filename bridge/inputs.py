@@ -32,6 +32,8 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QMetaType
 
+from .process import heed_cancel
+
 TEXT_TABLES = {".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xlsm"}
 ENGINE_TABLES = TEXT_TABLES | {".gpkg"}
 OWN_READING = {
@@ -130,8 +132,7 @@ class Inputs:
         # A vertical interval has no length in plan, which GEOS calls invalid.
         unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
         for feature in source.getFeatures(QgsFeatureRequest(), unchecked):
-            if self.feedback.isCanceled():
-                raise QgsProcessingException("Cancelled. Nothing was written.")
+            heed_cancel(self.feedback)
             copy, attributes = QgsFeature(fields), feature.attributes()
             copy.setAttributes([feature.id(), *(attributes[index] for index in kept)])
             copy.setGeometry(feature.geometry())

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -32,26 +33,35 @@ HOST_VARIABLES = (
     "LD_LIBRARY_PATH",
     "DYLD_",
     "MPLBACKEND",
+    "OSGEO4W_",
 )
 POLL = 0.1  # seconds
 
 
-def environment(python: Path) -> dict[str, str]:
+def heed_cancel(feedback: QgsProcessingFeedback) -> None:
+    if feedback.isCanceled():
+        raise QgsProcessingException("Cancelled. Nothing was written.")
+
+
+def environment(python: Path, variables: dict[str, str]) -> dict[str, str]:
+    dropped = *HOST_VARIABLES, *map(str.upper, variables)
     kept = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.upper().startswith(HOST_VARIABLES)
+        name: value for name, value in os.environ.items() if not name.upper().startswith(dropped)
     }
     system = (
         str(Path(os.environ["SYSTEMROOT"], "System32")) if sys.platform == "win32" else os.defpath
     )
-    return kept | {
-        "PATH": f"{python.parent}{os.pathsep}{system}",
-        "PYTHONPATH": str(PLUGIN),
-        "PYTHONSAFEPATH": "1",
-        "PYTHONNOUSERSITE": "1",
-        "PYTHONUTF8": "1",
-    }
+    return (
+        kept
+        | variables
+        | {
+            "PATH": f"{python.parent}{os.pathsep}{system}",
+            "PYTHONPATH": str(PLUGIN),
+            "PYTHONSAFEPATH": "1",
+            "PYTHONNOUSERSITE": "1",
+            "PYTHONUTF8": "1",
+        }
+    )
 
 
 def run(
@@ -60,6 +70,8 @@ def run(
     feedback: QgsProcessingFeedback,
     hear: Callable[[str], None],
     request: str = "",
+    variables: dict[str, str] | None = None,
+    each_second: Callable[[], None] = lambda: None,
 ) -> str | None:
     """Pass each line of standard output to `hear`. Returns how the process failed, if it did."""
     try:
@@ -68,7 +80,7 @@ def run(
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=environment(python),
+            env=environment(python, variables or {}),
             encoding="utf-8",
             errors="replace",
             start_new_session=True,
@@ -89,8 +101,12 @@ def run(
     for pipe in pipes:
         pipe.start()
     try:
+        due = time.monotonic() + 1
         while process.poll() is None and not feedback.isCanceled():
             pipes[1].join(POLL)
+            if time.monotonic() > due:
+                each_second()
+                due = time.monotonic() + 1
             while not lines.empty():
                 hear(lines.get())
             if not pipes[1].is_alive():
@@ -98,8 +114,7 @@ def run(
                     process.wait(POLL)
     finally:
         _end_tree(process)
-    if feedback.isCanceled():
-        raise QgsProcessingException("Cancelled. Nothing was written.")
+    heed_cancel(feedback)
     for pipe in pipes:
         pipe.join(2)
     while not lines.empty():

@@ -1,0 +1,116 @@
+"""Install the engine's libraries in an environment of their own."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingMultiStepFeedback,
+)
+from qgis.PyQt.QtCore import QLockFile
+
+from .. import engine, process
+from ..translation import tr
+from . import pythons
+from .libraries import DOWNLOAD_MB, INSTALLED_MB, Pip
+from .source import Source
+
+
+def downloads() -> Path:
+    """What an unfinished set-up has fetched so far."""
+    return engine.home() / "downloads"
+
+
+def check(python: Path, feedback: QgsProcessingFeedback) -> dict[str, Any]:
+    feedback.setProgressText(tr("Checking the engine on a small example"))
+    return engine.run_job("setupengine", {}, feedback, python)["values"]
+
+
+def adopt(environment: Path, feedback: QgsProcessingFeedback) -> dict[str, Any]:
+    """Use a venv or conda environment of the user's, which is never changed."""
+    places = environment, engine.python_of(environment), environment / "python.exe"
+    python = next((each for each in places if each.is_file()), None)
+    if python is None:
+        raise QgsProcessingException(
+            f"'{environment}' has no Python. Choose the folder of a venv or a conda environment."
+        )
+    try:
+        values = check(python, feedback)
+    except QgsProcessingException as error:
+        process.heed_cancel(feedback)
+        raise QgsProcessingException(
+            f"'{environment}' failed the check. It needs Python 3.11 or later, and the libraries "
+            f"in '{engine.REQUIREMENTS}'.\n\n{error}"
+        ) from error
+    with _alone():
+        engine.remember(python)
+    return values
+
+
+def install(source: Source, chosen: str, feedback: QgsProcessingFeedback) -> dict[str, Any]:
+    """An earlier engine stays in use until the new one has passed its check."""
+    home, stages = engine.home(), QgsProcessingMultiStepFeedback(3, feedback)
+    with _alone(), ExitStack() as undo, tempfile.TemporaryDirectory(dir=home) as scratch:
+        if shutil.disk_usage(home).free < (needed := DOWNLOAD_MB + INSTALLED_MB) * 1e6:
+            raise QgsProcessingException(
+                f"Set-up needs {needed / 1000:.1f} GB in '{home}'. Free some space on that disk."
+            )
+        feedback.setProgressText(tr("Looking for Python"))
+        source.folder.mkdir(parents=True, exist_ok=True)
+        is_kept = source.folder != downloads()
+        base = pythons.choose(chosen, source, is_kept, feedback, pythons.Computer())
+        fresh = Path(tempfile.mkdtemp(prefix="engine-", dir=home))
+        undo.callback(shutil.rmtree, fresh, ignore_errors=True)
+        feedback.pushInfo(f"Installing into {fresh}, with {base}.")
+        pip = Pip(_create(fresh, base, feedback), source, Path(scratch), stages)
+        if not source.offline:
+            feedback.setProgressText(tr("Downloading the libraries"))
+            pip.download()
+        stages.setCurrentStep(1)
+        feedback.setProgressText(tr("Installing the libraries"))
+        pip.install()
+        stages.setCurrentStep(2)
+        values = check(pip.python, stages)
+        engine.remember(pip.python)
+        undo.pop_all()
+        for spent in {downloads(), *home.glob("engine-*"), *home.glob("tmp*")} - {fresh}:
+            if spent != Path(scratch):
+                shutil.rmtree(spent, ignore_errors=True)
+    return values
+
+
+def _create(folder: Path, base: Path, feedback: QgsProcessingFeedback) -> Path:
+    if failure := process.run(base, ["-m", "venv", str(folder)], feedback, feedback.pushInfo):
+        raise QgsProcessingException(
+            f"'{base}' cannot make an environment. Choose another Python.\n\n{failure}"
+        )
+    if libraries := pythons.libraries_beside(base):
+        for site in folder.glob("**/site-packages"):
+            (site / "osgeo4w.pth").write_text(
+                f"import os; os.add_dll_directory({str(libraries)!a})"
+            )
+    return engine.python_of(folder)
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    lock = QLockFile(str(engine.home() / "setup.lock"))
+    lock.setStaleLockTime(0)  # held for as long as its process lives
+    try:
+        engine.home().mkdir(parents=True, exist_ok=True)
+        if not lock.tryLock(0) and lock.error() == QLockFile.LockError.LockFailedError:
+            raise QgsProcessingException("Another set-up is running. Wait for it to end.")
+        yield
+    except OSError as error:
+        raise QgsProcessingException(
+            f"Set-up cannot write its files ({error}). Check that folder's permissions and space."
+        ) from error
+    finally:
+        lock.unlock()
