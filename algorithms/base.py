@@ -24,12 +24,19 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QIcon
 
-from ..bridge import engine, loading, styles
+from ..bridge import engine, loading, runs, styles
 from ..bridge.inputs import Inputs, bare_table, wkt
 from ..bridge.outputs import Outputs
+from ..bridge.process import PLUGIN
+from ..bridge.translation import tr
 from .parameters import FILES
 
 Values = dict[str, Any]
+
+
+def icon(name: str) -> QIcon:
+    path = PLUGIN / "resources" / "icons" / f"{name}.svg"
+    return QIcon(str(path if path.is_file() else PLUGIN / "resources" / "icon.svg"))
 
 
 class Algorithm(QgsProcessingAlgorithm):
@@ -48,31 +55,31 @@ class Algorithm(QgsProcessingAlgorithm):
         return type(self).__name__.lower()
 
     def displayName(self) -> str:
-        return self.title
+        return tr(self.title)
 
     def group(self) -> str:
-        return self.section
+        return tr(self.section)
 
     def groupId(self) -> str:
         return self.section.lower().replace(" ", "")
 
     def icon(self) -> QIcon:
-        return self.provider().icon() if self.provider() else QIcon()
+        return icon(type(self).__module__.rpartition(".")[2])
 
     def shortHelpString(self) -> str:
         paragraphs = inspect.cleandoc(type(self).__doc__ or "").split("\n\n")
-        return "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
+        return "\n\n".join(tr(" ".join(paragraph.split())) for paragraph in paragraphs)
 
     def createInstance(self) -> Algorithm:
         return type(self)()
 
     def initAlgorithm(self, configuration: Values | None = None) -> None:
         for each in self.declare():
-            (
-                self.addOutput
-                if isinstance(each, QgsProcessingOutputDefinition)
-                else self.addParameter
-            )(each)
+            each.setDescription(tr(each.description()))
+            if isinstance(each, QgsProcessingOutputDefinition):
+                self.addOutput(each)
+            else:
+                self.addParameter(each)
 
     def checkParameterValues(
         self, parameters: Values, context: QgsProcessingContext
@@ -130,7 +137,11 @@ class Algorithm(QgsProcessingAlgorithm):
             uri = outputs.final(shown["path"])
             styles.save_style(uri, shown)
             in_folder = uri not in (output.uri for output in outputs.named.values())
-            loading.dress(context, uri, shown["title"], in_folder and shown["load"], order)
+            add = in_folder and shown["load"]
+            loading.dress(context, uri, shown["title"], self.displayName(), add, order)
+        report = values["REPORT"] if "REPORT" in outputs.named else ""
+        if context.project() and (report or not loading.in_model(context)):
+            runs.announce(self.displayName(), report, [each["title"] for each in result["layers"]])
         return values
 
     def _argument(self, definition: Any, parameters: Values, inputs: Inputs) -> Any:

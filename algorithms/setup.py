@@ -23,7 +23,7 @@ class SetUpEngine(Algorithm):
     """Installs the libraries that Orescope computes with, apart from QGIS's own, and checks them on
     a small example. Run it once. An engine that is already up to date is only checked.
 
-    The download is about 450 MB, and includes Python if this computer has no suitable one. A run
+    The download is about 500 MB, and includes Python if this computer has no suitable one. A run
     that is cancelled or fails resumes next time, and an earlier engine keeps working meanwhile.
 
     QGIS's own proxy is used unless you give another. For a computer with no internet, keep the

@@ -36,7 +36,9 @@ def requeue(context: QgsProcessingContext, asked: str, uri: str) -> None:
         context.setLayersToLoadOnCompletion(queued)
 
 
-def dress(context: QgsProcessingContext, uri: str, title: str, add: bool, order: int) -> None:
+def dress(
+    context: QgsProcessingContext, uri: str, title: str, group: str, add: bool, order: int
+) -> None:
     """`add` queues a layer that has no destination of its own to ask for that."""
     if add and context.project() and not in_model(context):
         context.addLayerToLoadOnCompletion(
@@ -46,6 +48,7 @@ def dress(context: QgsProcessingContext, uri: str, title: str, add: bool, order:
         details, styler = context.layerToLoadOnCompletionDetails(uri), _DefaultStyle()
         details.name = title
         details.forceName = add
+        details.groupName = details.groupName or group
         details.layerSortKey = details.layerSortKey or order
         _waiting.add(styler)
         details.setPostProcessor(styler)

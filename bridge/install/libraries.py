@@ -15,7 +15,7 @@ from .. import engine, process
 from ..translation import tr
 from .source import Source, without_logins
 
-DOWNLOAD_MB, CUDA_MB, INSTALLED_MB = 450, 3000, 1600
+DOWNLOAD_MB, CUDA_MB, INSTALLED_MB = 500, 3000, 1800
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 BATCH = 5  # pip keeps nothing of a command that was interrupted
 ABSENT = "No matching distribution"

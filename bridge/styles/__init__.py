@@ -14,6 +14,7 @@ from qgis.core import (
 
 from ..outputs import open_layer
 from .rasters import classes, ramp, steps
+from .scene import show_in_3d
 from .vectors import categories, frame, graduated, outlines, plain, solid, targets
 
 STYLES: dict[str, Any] = {
@@ -38,6 +39,7 @@ def save_style(uri: str, shown: dict[str, Any]) -> None:
     layer = open_layer(uri)
     if not shown["style"] or not layer.isSpatial():
         return
+    layer.setName(shown["title"])  # which may tell its unit
     STYLES[shown["style"]](layer, **shown["options"])
     heights = layer.elevationProperties()
     if shown["levels"]:
@@ -52,6 +54,7 @@ def save_style(uri: str, shown: dict[str, Any]) -> None:
         )
     elif isinstance(layer, QgsVectorLayer) and QgsWkbTypes.hasZ(layer.wkbType()):
         heights.setClamping(Qgis.AltitudeClamping.Absolute)
+        show_in_3d(layer)
     if isinstance(layer, QgsVectorLayer) and layer.storageType() == "GPKG":
         save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)  # new in 3.44
         save("Orescope", "", True, "")

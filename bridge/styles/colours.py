@@ -42,10 +42,5 @@ def shades(name: str, count: int) -> list[QColor]:
     return [gradient.color(index / max(count - 1, 1)) for index in range(count)]
 
 
-def step_labels(breaks: list[float]) -> list[str]:
-    between = (f"{low:g} to {high:g}" for low, high in zip(breaks, breaks[1:]))
-    return [f"up to {breaks[0]:g}", *between, f"over {breaks[-1]:g}"]
-
-
 def palette(count: int) -> Iterator[str]:
     return cycle([GREY, "#D55E00"] if count == 2 else COLOURS)

@@ -15,7 +15,8 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
-from .colours import palette, shades, step_labels
+from .colours import palette, shades
+from .legends import amount, step_labels, unit_of
 
 
 def _shade(
@@ -34,14 +35,17 @@ def _shade(
     layer.setRenderer(renderer)
 
 
-def ramp(layer: QgsRasterLayer, band: int, ramp: str, stops: list[float]) -> None:
-    items = [(stop, colour, f"{stop:g}") for stop, colour in zip(stops, shades(ramp, len(stops)))]
+def ramp(layer: QgsRasterLayer, band: int, ramp: str, stops: list[float], unit: str = "") -> None:
+    unit = unit or unit_of(layer.name())
+    labels = (amount(stop, unit) for stop in stops)
+    items = list(zip(stops, shades(ramp, len(stops)), labels))
     _shade(layer, band, items, [stops[0], stops[-1]], Qgis.ShaderInterpolationMethod.Linear)
 
 
 def steps(layer: QgsRasterLayer, breaks: list[float]) -> None:
     """In the colours that `graduated` gives the same breaks."""
-    items = zip([*breaks, float("inf")], shades("Viridis", len(breaks) + 1), step_labels(breaks))
+    labels = step_labels(breaks, unit_of(layer.name()))
+    items = zip([*breaks, float("inf")], shades("Viridis", len(labels)), labels)
     _shade(layer, 1, list(items), [breaks[0], breaks[-1]], Qgis.ShaderInterpolationMethod.Discrete)
 
 

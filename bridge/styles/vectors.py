@@ -24,7 +24,8 @@ from qgis.core import (
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor
 
-from .colours import GREY, palette, shades, step_labels
+from .colours import GREY, palette, shades
+from .legends import step_labels, unit_of
 
 
 def _symbol(
@@ -82,8 +83,9 @@ def graduated(
     breaks: list[float],
     ramp: str = "Viridis",
     cased: bool = False,
+    unit: str = "",
 ) -> None:
-    labels = step_labels(breaks)
+    labels = step_labels(breaks, unit or unit_of(field))
     steps = zip([-1e300, *breaks], [*breaks, 1e300], shades(ramp, len(labels)), labels)
     ranges = [
         QgsRendererRange(low, high, _symbol(layer, colour, cased=cased), f"{field} {label}")

@@ -1,0 +1,1 @@
+"""The menu, dialogs and panels. Only the desktop loads them."""

@@ -1,0 +1,114 @@
+"""The Orescope menu, and the windows that it opens."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from qgis.core import Qgis, QgsApplication
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtGui import QIcon
+from qgis.PyQt.QtWidgets import QMenu, QPushButton
+
+from ..algorithms.base import icon
+from ..bridge import engine
+from ..bridge.translation import tr
+from . import background, example
+from .manual import Manual
+from .results import ResultsPanel
+from .section import SectionPanel
+from .setup import SetUpDialog
+from .widgets import open_dialog
+
+
+class Menu(QMenu):
+    def __init__(self, iface: Any) -> None:
+        super().__init__("Orescope", iface.mainWindow())
+        self.iface, self.offer = iface, None
+        self.dialog, self.results = SetUpDialog(iface.mainWindow()), ResultsPanel(iface)
+        self.section = SectionPanel(iface)
+        self.manual: Manual | None = None
+        for area, panel in (
+            (Qt.DockWidgetArea.RightDockWidgetArea, self.results),
+            (Qt.DockWidgetArea.BottomDockWidgetArea, self.section),
+        ):
+            iface.addDockWidget(area, panel)
+            panel.hide()
+        self.dialog.ready.connect(self._withdraw_offer)
+        self.dialog.example_wanted.connect(self.open_example)
+        self.dialog.help_wanted.connect(lambda: self.open_manual("install"))
+
+        self._add(icon("setup"), tr("Set up the engine…"), self.set_up)
+        self._add(icon("example"), tr("Open the example project"), self.open_example)
+        self.addSeparator()
+        self.tools = self.addMenu(
+            QgsApplication.getThemeIcon("/processingAlgorithm.svg"), tr("Tools")
+        )
+        self._list_tools()
+        self._add(icon("results"), tr("Results panel"), lambda: self.results.setUserVisible(True))
+        self._add(icon("section"), tr("Draw a section"), self.section.begin)
+        self.addSeparator()
+        question = QgsApplication.getThemeIcon("/mActionHelpContents.svg")
+        self._add(question, tr("Help"), lambda: self.open_manual("tutorial"))
+        iface.mainWindow().menuBar().insertMenu(iface.firstRightStandardMenu().menuAction(), self)
+        self._offer_set_up()
+
+    def _add(self, picture: QIcon, text: str, act: Callable[[], Any], menu: Any = None) -> None:
+        (menu or self).addAction(picture, text).triggered.connect(lambda: act())
+
+    def _list_tools(self) -> None:
+        groups: dict[str, QMenu] = {}
+        tools = QgsApplication.processingRegistry().providerById("orescope").algorithms()
+        for tool in sorted(tools, key=lambda each: (each.group(), each.displayName())):
+            if tool.group() not in groups:
+                groups[tool.group()] = self.tools.addMenu(tool.icon(), tool.group())
+            act = partial(open_dialog, self.iface, tool.name(), {})
+            self._add(tool.icon(), tool.displayName(), act, groups[tool.group()])
+
+    def _offer_set_up(self) -> None:
+        if engine.is_outdated():
+            text = tr("This version of Orescope needs newer libraries.")
+        elif engine.find_python() is None:
+            text = tr("One more step: set up the engine that the tools compute with.")
+        else:
+            return
+        self.offer = offer = self.iface.messageBar().createMessage("Orescope", text)
+        button = QPushButton(tr("Set up the engine…"))
+        button.clicked.connect(self.set_up)
+        offer.layout().addWidget(button)
+        self.iface.messageBar().pushWidget(offer, Qgis.MessageLevel.Info, 0)
+
+    def _withdraw_offer(self) -> None:
+        if self.offer is not None and not sip.isdeleted(self.offer):
+            self.iface.messageBar().popWidget(self.offer)
+        self.offer = None
+
+    def set_up(self) -> None:
+        self.dialog.show()
+        self.dialog.raise_()
+
+    def open_example(self) -> None:
+        if engine.find_python() is None:
+            self.set_up()
+        else:
+            example.open_project(self.iface, self._show_example)
+
+    def _show_example(self) -> None:
+        self.results.reload()
+        self.results.setUserVisible(True)
+
+    def open_manual(self, page: str) -> None:
+        self.manual = self.manual or Manual(self.iface.mainWindow())
+        self.manual.open_at(page)
+
+    def remove(self) -> None:
+        background.abandon_all()
+        self._withdraw_offer()
+        self.section.close()
+        for panel in (self.results, self.section):
+            self.iface.removeDockWidget(panel)
+        for widget in filter(None, (self.dialog, self.results, self.section, self.manual, self)):
+            widget.deleteLater()
+        self.iface.mainWindow().menuBar().removeAction(self.menuAction())

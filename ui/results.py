@@ -1,0 +1,94 @@
+"""The results panel: runs, targets, and a plot of what is selected."""
+
+from __future__ import annotations
+
+from html import escape
+from typing import Any
+
+from qgis.core import QgsMapLayer, QgsProject, QgsVectorLayer
+from qgis.gui import QgsDockWidget
+from qgis.PyQt.QtCore import Qt, QUrl
+from qgis.PyQt.QtGui import QDesktopServices
+from qgis.PyQt.QtWidgets import QScrollArea, QTabWidget
+
+from ..bridge import runs
+from ..bridge.translation import tr
+from .example import ExamplePage, is_example
+from .selection import plot_of
+from .targets import Targets, holds_targets
+from .widgets import Page, link, note, warn
+
+
+class ResultsPanel(QgsDockWidget):
+    def __init__(self, iface: Any) -> None:
+        super().__init__(tr("Orescope results"), iface.mainWindow())
+        self.setObjectName("OrescopeResults")
+        self.iface, self.project = iface, QgsProject.instance()
+        self.example, self.runs = ExamplePage(iface), Page(self._open_report)
+        self.targets, self.plot = Targets(iface.mapCanvas()), QScrollArea(widgetResizable=True)
+        self.tabs = QTabWidget(minimumWidth=22 * self.fontMetrics().height())
+        self.tabs.addTab(self.example, tr("Example"))
+        self.tabs.addTab(self.runs, tr("Runs"))
+        self.tabs.addTab(self.targets, tr("Targets"))
+        self.tabs.addTab(self.plot, tr("Plot"))
+        self.setWidget(self.tabs)
+
+        runs.news.finished.connect(self._record)
+        self.project.readProject.connect(self.reload)
+        self.project.cleared.connect(self.reload)
+        self.project.layersAdded.connect(self._watch)
+        self._watch(list(self.project.mapLayers().values()))
+        self.reload()
+
+    def reload(self) -> None:
+        self._list_runs()
+        self.tabs.setTabVisible(0, is_example(self.project))
+        self.tabs.setCurrentWidget(self.example if is_example(self.project) else self.runs)
+        hint = note(tr("Select a hole or some spectra, on the map or in a table, to plot them."))
+        hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.plot.setWidget(hint)
+
+    def _record(self, run: runs.Run) -> None:
+        runs.add(self.project, run)
+        self._list_runs()
+        self.tabs.setCurrentWidget(self.runs)
+        if run.report and len(runs.read(self.project)) == 1:  # once, so that it is found
+            self.setUserVisible(True)
+
+    def _list_runs(self) -> None:
+        parts = [
+            f"<p><b>{escape(run.title)}</b> &nbsp; {escape(run.time)}<br>{escape(run.verdict)}"
+            + (f"<br>{link(index, tr('Open the report'))}</p>" if run.report else "</p>")
+            for index, run in enumerate(runs.read(self.project))
+        ]
+        self.runs.setHtml("".join(parts) or escape(tr("No tool has been run in this project.")))
+
+    def _open_report(self, index: int) -> None:
+        run = runs.read(self.project)[index]
+        if page := run.report_in(self.project):
+            QDesktopServices.openUrl(QUrl.fromLocalFile(str(page)))
+        else:
+            gone = tr(
+                "The report {path} is gone. QGIS deletes temporary files when it closes: run the "
+                "tool again, and save its report to a file."
+            )
+            warn(self.iface, gone.format(path=run.report))
+
+    def _watch(self, layers: list[QgsMapLayer]) -> None:
+        self.targets.layers.refresh()
+        for layer in layers:
+            if isinstance(layer, QgsVectorLayer):
+                layer.selectionChanged.connect(self._follow_selection)
+            if holds_targets(layer):
+                self.targets.layers.setLayer(layer)
+
+    def _follow_selection(self) -> None:
+        layer = self.sender()
+        if self.isHidden() or not layer.selectedFeatureCount():
+            return
+        if holds_targets(layer):
+            self.targets.explain(layer)
+            self.tabs.setCurrentWidget(self.targets)
+        elif plot := plot_of(layer):
+            self.plot.setWidget(plot)
+            self.tabs.setCurrentWidget(self.plot)

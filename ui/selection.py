@@ -1,0 +1,98 @@
+"""Read what is selected in a layer as something to plot."""
+
+from __future__ import annotations
+
+import json
+import math
+from typing import Any
+
+from qgis.core import (
+    QgsCategorizedSymbolRenderer,
+    QgsExpression,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsProject,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtGui import QColor
+
+from ..bridge.styles.colours import COLOURS, palette
+from .plots import HoleLog, Plot, SpectraPlot, Spectrum, Track
+from .widgets import has_fields, is_null
+
+INTERVAL = "hole", "from_depth", "to_depth"
+NOT_LOGGED = (*INTERVAL, "fid", "offset", "length")
+MOST_TRACKS = 16
+
+
+def plot_of(layer: QgsVectorLayer) -> Plot | None:
+    request = QgsFeatureRequest().setLimit(len(COLOURS))
+    if has_fields(layer, "profiles"):
+        spectra = list(filter(None, map(_spectrum, layer.getSelectedFeatures(request))))
+        return SpectraPlot(spectra) if spectra else None
+    if has_fields(layer, "hole"):
+        for feature in layer.getSelectedFeatures(request.setLimit(1)):
+            tracks = _tracks(layer, feature["hole"])
+            return HoleLog(str(feature["hole"]), tracks) if tracks else None
+    return None
+
+
+def _spectrum(feature: QgsFeature) -> Spectrum | None:
+    try:
+        profile = feature["profiles"]  # QGIS has already read a field whose type is JSON
+        profile = json.loads(profile) if isinstance(profile, str) else profile
+        points = [
+            (float(x), None if is_null(y) or math.isinf(y) else float(y))
+            for x, y in zip(profile["x"], profile["y"])
+        ]
+    except (ValueError, TypeError, KeyError):
+        return None
+    if all(y is None for _, y in points):
+        return None
+    names = (feature[name] for name in ("name", "predicted") if name in feature.fields().names())
+    name = ": ".join(str(each) for each in names if not is_null(each)) or str(feature.id())
+    return Spectrum(name, str(profile.get("xUnit", "nm")), points)
+
+
+def _tracks(selected: QgsVectorLayer, hole: Any) -> list[Track]:
+    """From the selected layer, and then from the project's other logs of that hole."""
+    tracks: dict[str, Track] = {}
+    request = QgsFeatureRequest(
+        QgsExpression(f'"hole" = {QgsExpression.quotedValue(hole)}')
+    ).addOrderBy("from_depth")
+    others = QgsProject.instance().layerTreeRoot().findLayers()
+    for layer in (selected, *(node.layer() for node in others)):
+        if not has_fields(layer, *INTERVAL):
+            continue
+        rows = [
+            row
+            for row in layer.getFeatures(request)
+            # Expressions take '007' and '7' as equal.
+            if str(row["hole"]) == str(hole) and all(_is_number(row[end]) for end in INTERVAL[1:])
+        ]
+        for field in layer.fields():
+            name = field.name()
+            if name in NOT_LOGGED or name in tracks or name.endswith("_coverage"):
+                continue
+            if field.isNumeric():
+                kept = [(row, row[name]) for row in rows if _is_number(row[name])]
+            else:
+                kept = [(row, str(row[name])) for row in rows if not is_null(row[name])]
+            if intervals := [(row["from_depth"], row["to_depth"], value) for row, value in kept]:
+                colours = None if field.isNumeric() else _colours(layer, name, intervals)
+                tracks[name] = Track(name, intervals, colours)
+    return sorted(list(tracks.values())[:MOST_TRACKS], key=lambda track: track.colours is None)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, (int, float)) and math.isfinite(value)
+
+
+def _colours(layer: QgsVectorLayer, field: str, intervals: list[Any]) -> dict[str, QColor]:
+    """As on the map, if it shows this field."""
+    names = sorted({name for *_, name in intervals})
+    colours = dict(zip(names, map(QColor, palette(len(names)))))
+    legend = layer.renderer()
+    if isinstance(legend, QgsCategorizedSymbolRenderer) and legend.classAttribute() == field:
+        colours |= {str(each.value()): each.symbol().color() for each in legend.categories()}
+    return colours
