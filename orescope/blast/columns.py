@@ -1,0 +1,195 @@
+"""Find the columns of a table of blasts, and settle their units without guessing."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..feedback import InputError, log, some
+from ..table import Table
+from .blasts import INPUTS, POWDER, RATIOS
+from .headings import LENGTHS, PER_MASS, QUANTITIES, meaning, quantity_of, split_unit
+
+PATTERN = ("burden", "spacing", "bench height", "stemming")
+CHARGED = ("charge per hole", "burden", "spacing", "bench height")
+USUAL_BURDEN = (14, 50)  # in hole diameters
+# The units of pattern and diameter that go together, where the headings name none.
+UNIT_PAIRS = [("m", "mm"), ("m", "m"), ("m", "cm"), ("m", "in"), ("ft", "in")]
+SURELY_MILLIMETRES = 120  # as a median x50
+READ_AS = "under the advanced parameter 'Read columns as' (READ_AS)"
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    unit: str
+
+
+Columns = dict[str, Column]  # by quantity
+
+
+def headings_of(table: Table, read_as: str | None) -> dict[str, str]:
+    """Each column's heading, as the user corrects it: `V = burden ft; x50 = cm; BD = ignore`."""
+    headings = {column: column for column in table.columns}
+    for entry in filter(str.strip, (read_as or "").split(";")):
+        column, equals, said = entry.rpartition("=")
+        words, unit = split_unit(said)
+        if equals and words == ["ignore"]:
+            headings.pop(table.column(column), None)
+            continue
+        if not equals or not (meaning(said) or (unit and not words)):
+            raise InputError(
+                f"'{entry.strip()}' cannot be followed. Write a column, '=', and then a unit, a "
+                f"quantity or both, as 'V = burden ft; x50 = cm'. The quantities are: "
+                f"{', '.join(QUANTITIES)}."
+            )
+        column = table.column(column)
+        headings[column] = said if words else " ".join([*split_unit(column)[0], unit])
+    return headings
+
+
+def recognise(table: Table, headings: dict[str, str]) -> Columns:
+    """Of several columns for one quantity, the one that the user named, or else the best spelt."""
+    ranked: dict[str, list[tuple[tuple[bool, int, int], Column]]] = {}
+    for name, heading in headings.items():
+        if (meant := meaning(heading)) and (table.labels(name) != "").any():
+            unit, units = split_unit(heading)[1], [*QUANTITIES[meant[0]].units]
+            rank = heading == name, meant[1], units.index(unit) if unit in units else len(units)
+            ranked.setdefault(meant[0], []).append((rank, Column(name, unit)))
+    found = {}
+    for quantity, rivals in ranked.items():
+        best = [column for rank, column in rivals if rank == min(rank for rank, _ in rivals)]
+        if len(best) > 1:
+            raise InputError(
+                f"Columns {some(repr(each.name) for each in best)} of '{table.name}' could each "
+                f"be the {quantity}. Set the wrong one aside {READ_AS}, as '{best[1].name} = "
+                "ignore'."
+            )
+        found[quantity] = best[0]
+    return found
+
+
+def chosen(table: Table, headings: dict[str, str], fields: list[str]) -> Columns:
+    """Seven fields that are not all recognised are the paper's inputs, in its order."""
+    names = [name for name in dict.fromkeys(map(table.column, fields)) if name in headings]
+    meant = [quantity_of(headings[name]) for name in names]
+    if all(meant):
+        return recognise(table, {name: headings[name] for name in names})
+    if len(names) == len(INPUTS) and all(m in ("", i) for m, i in zip(meant, INPUTS, strict=True)):
+        log.warning("The fields are not all recognised, so they are taken in the paper's order.")
+        columns = [Column(name, split_unit(headings[name])[1]) for name in names]
+        return dict(zip(INPUTS, columns, strict=True))
+    strange = names[meant.index("")]
+    raise InputError(
+        f"Column '{strange}' of '{table.name}' is no input that Orescope recognises. Leave it out, "
+        f"or say what it is {READ_AS}, as '{strange} = burden m'."
+    )
+
+
+def sources(name: str, columns: Columns) -> tuple[str, ...]:
+    """The quantities that give an input: its own column, or what it is derived from, or none."""
+    parts = RATIOS.get(name, CHARGED if name == POWDER else (name,))
+    return (name,) if name in columns else parts if set(parts) <= set(columns) else ()
+
+
+def needed(table: Table, columns: Columns, names: tuple[str, ...], remedy: str) -> Columns:
+    """The columns that these inputs use, with the raw design, against which ratios are checked."""
+    if missing := [name for name in names if not sources(name, columns)]:
+        parts = dict.fromkeys(part for name in missing for part in RATIOS.get(name, (name,)))
+        lacking = [part for part in parts if part not in columns]
+        ratios = [name for name in missing if name in RATIOS]
+        raise InputError(
+            f"'{table.name}' has no column for {', '.join(lacking)}"
+            f"{f' (nor for {some(ratios)})' if ratios else ''} that Orescope recognises among "
+            f"{some(table.columns, 30)}. Add it, or say which it is {READ_AS}, as "
+            f"'my column = {lacking[0]} {next(iter(QUANTITIES[lacking[0]].units))}'.{remedy}"
+        )
+    used = {"x50", *(part for name in names for part in sources(name, columns))}
+    used |= {p for n in names if set(parts := RATIOS.get(n, ())) <= set(columns) for p in parts}
+    if POWDER in columns and columns[POWDER].unit in PER_MASS:
+        used.add("density")
+    return {quantity: column for quantity, column in columns.items() if quantity in used}
+
+
+def with_units(table: Table, columns: Columns) -> Columns:
+    """Where a heading names no unit, take the only one that its values allow."""
+    medians = {quantity: _median(table, column.name) for quantity, column in columns.items()}
+    units = {quantity: column.unit for quantity, column in columns.items() if column.unit}
+    for quantity, unit in units.items():
+        if unit not in QUANTITIES[quantity].units and quantity not in RATIOS:
+            raise unit_needed(table, quantity, columns[quantity], f"cannot be in {unit}")
+
+    named = {units[quantity] for quantity in PATTERN if quantity in units}
+    pattern = named.pop() if len(named) == 1 else "" if named or "diameter" in columns else "m"
+    if "diameter" in columns and "burden" in columns:
+        burden = units.get("burden", pattern)
+        pattern_unit, units["diameter"] = _unit_pair(table, columns, medians, burden)
+        pattern = pattern or ("" if named else pattern_unit)
+    usual = dict.fromkeys(PATTERN, pattern)
+    if pattern != "ft":  # beside feet, these may be in pounds, tons and feet too
+        usual |= {q: next(iter(QUANTITIES[q].units)) for q in columns if q not in PATTERN}
+    if medians.get("x50", 0) > 1.5:
+        usual["x50"] = "mm" if medians["x50"] > SURELY_MILLIMETRES else ""
+    if medians.get("density", 0) > 1000:
+        usual["density"] = "kg/m3"
+
+    settled = {}
+    for quantity, column in columns.items():
+        unit = "" if quantity in RATIOS else (usual | units).get(quantity, "")
+        if not unit and quantity not in RATIOS:
+            raise unit_needed(table, quantity, column, "names no unit, and could have several")
+        known = QUANTITIES[quantity]
+        if (value := medians[quantity] * known.units[unit]) < known.least or value > known.most:
+            fault = f"is typically {medians[quantity]:g}, which is no {quantity}"
+            raise unit_needed(table, quantity, column, f"{fault} in {unit}" if unit else fault)
+        settled[quantity] = Column(column.name, unit)
+    return settled
+
+
+def _unit_pair(
+    table: Table, columns: Columns, medians: dict[str, float], burden: str
+) -> tuple[str, str]:
+    diameter = columns["diameter"].unit
+    if burden and diameter:
+        return burden, diameter
+    pairs = {(burden or first, diameter or second) for first, second in UNIT_PAIRS}
+    ratio, known = medians["burden"] / medians["diameter"], QUANTITIES["diameter"]
+    fitting = [
+        (first, second)
+        for first, second in pairs
+        if USUAL_BURDEN[0] <= ratio * LENGTHS[first] / LENGTHS[second] <= USUAL_BURDEN[1]
+        and known.least <= medians["diameter"] * LENGTHS[second] <= known.most
+    ]
+    if len(fitting) != 1:
+        quantity = "burden" if diameter else "diameter"
+        fault = (
+            f"names no unit, and a burden of {medians['burden']:g} with a diameter of "
+            f"{medians['diameter']:g} does not settle it"
+        )
+        raise unit_needed(table, quantity, columns[quantity], fault)
+    return fitting[0]
+
+
+def _median(table: Table, name: str) -> float:
+    values = table.numbers(name)
+    if not (values > 0).any():
+        first = next(iter(filter(None, table.labels(name))), "")
+        advice = "Move the unit to the heading" if re.match(r"\d.*[a-z]", first) else "Correct it"
+        raise InputError(
+            f"Column '{name}' of '{table.name}' holds no positive number (row "
+            f"{table.rows[np.argmax(table.labels(name) == first)]} has '{first}'). {advice}."
+        )
+    return float(np.median(values[values > 0]))
+
+
+def unit_needed(table: Table, quantity: str, column: Column, fault: str) -> InputError:
+    units = list(QUANTITIES[quantity].units)
+    remedy = (
+        f"Give it as a ratio of lengths in one unit, or write '{column.name} = ignore' {READ_AS}."
+        if quantity in RATIOS
+        else f"Give its unit ({', '.join(units)}) in the heading, or {READ_AS}, as "
+        f"'{column.name} = {units[1]}'."
+    )
+    return InputError(
+        f"Column '{column.name}' of '{table.name}', the {quantity}, {fault}. {remedy}"
+    )

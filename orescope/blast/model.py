@@ -1,0 +1,130 @@
+"""A trained model: x50, its range, what is unfamiliar, and the powder factor for a target."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from . import methods
+from .blasts import NEW_SITE, POWDER, Blasts
+
+ROUNDING = 1.02  # how far past the training blasts an input is still familiar
+SITE_LEEWAY = 1.5  # and how far past those of its own site
+RECOGNITION = 1.1  # how close a blast with no site must be to one, to count as there
+FEWEST_AT_SITE = 3  # for the narrow range
+
+
+@dataclass(frozen=True)
+class Model:
+    method: str
+    names: tuple[str, ...]
+    sites: tuple[str, ...]
+    widths: tuple[float, float]  # of the range, in natural logarithms: known site, new site
+    weights: methods.Weights  # with each site's size, and its lowest and highest inputs
+
+    @classmethod
+    def fit(cls, method: str, blasts: Blasts, widths: tuple[float, float], seed: int) -> "Model":
+        at_sites = [_with_burden(blasts[blasts.site == s]) for s in range(len(blasts.sites))]
+        seen = {
+            "lowest": np.array([each.min(axis=0) for each in at_sites]),
+            "highest": np.array([each.max(axis=0) for each in at_sites]),
+            "sizes": np.bincount(blasts.site),
+        }
+        weights = methods.fit(method, blasts, seed) | seen
+        return cls(method, blasts.names, blasts.sites, widths, weights)
+
+    @property
+    def manifest(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("method", "names", "sites", "widths")}
+
+    @classmethod
+    def from_parts(cls, manifest: dict[str, Any], weights: methods.Weights) -> "Model":
+        names, sites, widths = (tuple(manifest[name]) for name in ("names", "sites", "widths"))
+        return cls(manifest["method"], names, sites, widths, weights)
+
+    def x50(self, blasts: Blasts) -> np.ndarray:
+        return methods.predict(self.weights, blasts)
+
+    def placed(self, blasts: Blasts, is_unnamed: np.ndarray) -> Blasts:
+        """Put a blast that names no site at the only site that it fits, if there is just one.
+
+        The powder factor has no say, or more explosive could move a blast to coarser rock.
+        """
+        site = blasts.site.copy()
+        if len(self.sites) == 1:
+            site[is_unnamed] = 0
+            return replace(blasts, site=site)
+        used = np.flatnonzero(np.array(self.names) != POWDER)
+        inputs, matches = blasts.inputs[is_unnamed][:, used], np.zeros(is_unnamed.sum(), int)
+        found = np.full(len(inputs), NEW_SITE)
+        for index, (low, high) in enumerate(
+            zip(self.weights["lowest"][:, used], self.weights["highest"][:, used], strict=True)
+        ):
+            fits = ((inputs >= low / RECOGNITION) & (inputs <= high * RECOGNITION)).all(axis=1)
+            found[fits], matches = index, matches + fits
+        # A pattern alone is common to many mines: it takes the rock to tell them apart.
+        site[is_unnamed] = np.where((matches == 1) & ("modulus" in self.names), found, NEW_SITE)
+        return replace(blasts, site=site)
+
+    @cached_property
+    def _spans(self) -> tuple[np.ndarray, np.ndarray]:
+        """The lowest and highest inputs at each site, and then at all of them."""
+        low, high = self.weights["lowest"], self.weights["highest"]
+        return np.vstack([low, low.min(axis=0)]), np.vstack([high, high.max(axis=0)])
+
+    def unfamiliar(self, blasts: Blasts) -> np.ndarray:
+        """For each blast, which inputs lie outside the training blasts, or else empty text.
+
+        The burden counts too: the ratios are blind to a pattern that is twice the size.
+        """
+        values, (low, high) = _with_burden(blasts), self._spans
+        is_outside = (values < low[-1] / ROUNDING) | (values > high[-1] * ROUNDING)
+        is_far = (values < low[blasts.site] / SITE_LEEWAY) | (
+            values > high[blasts.site] * SITE_LEEWAY
+        )
+        reasons = np.full(len(blasts), "", object)
+        for row, column in np.argwhere(is_outside | is_far):
+            site = NEW_SITE if is_outside[row, column] else blasts.site[row]
+            reasons[row] += (
+                f"{'; ' if reasons[row] else ''}{(*self.names, 'burden')[column]} is "
+                f"{values[row, column]:.3g}, outside the {low[site, column]:.3g} to "
+                f"{high[site, column]:.3g} of "
+                f"{'the training blasts' if site == NEW_SITE else self.sites[site]}"
+            )
+        return reasons
+
+    def spread(self, blasts: Blasts, is_unfamiliar: np.ndarray) -> np.ndarray:
+        """The 90% range runs from x50 divided by this to x50 times this."""
+        is_known = np.r_[self.weights["sizes"], 0][blasts.site] >= FEWEST_AT_SITE
+        return np.exp(np.where(is_known & ~is_unfamiliar, *self.widths))
+
+    def powder_span(self, blasts: Blasts) -> tuple[np.ndarray, np.ndarray]:
+        """The powder factors that are familiar at each blast's site."""
+        low, high = (each[:, self.names.index(POWDER)] for each in self._spans)
+        return (
+            np.maximum(low[blasts.site] / SITE_LEEWAY, low[-1]),
+            np.minimum(high[blasts.site] * SITE_LEEWAY, high[-1]),
+        )
+
+    def powder_for(self, blasts: Blasts, target: float) -> np.ndarray:
+        """The least familiar powder factor at which x50 is `target` or finer, or else NaN."""
+        # The paper's trees are not monotone, so both ends can miss what the middle reaches.
+        tried = np.linspace(*self.powder_span(blasts), 100 if self.method == "paper" else 2)
+        reaches = np.array([self.x50(blasts.given(POWDER, each)) <= target for each in tried])
+        first, every = reaches.argmax(axis=0), np.arange(len(blasts))
+        powder = np.where(reaches.any(axis=0), tried[first, every], np.nan)
+        rows = np.flatnonzero(first)
+        between, short, enough = blasts[rows], tried[first[rows] - 1, rows], powder[rows]
+        while (enough > 1.001 * short).any():
+            middle = (short + enough) / 2
+            is_enough = self.x50(between.given(POWDER, middle)) <= target
+            is_open = enough > 1.001 * short  # so that no blast's answer depends on another's
+            enough = np.where(is_open & is_enough, middle, enough)
+            short = np.where(is_open & ~is_enough, middle, short)
+        powder[rows] = enough
+        return powder
+
+
+def _with_burden(blasts: Blasts) -> np.ndarray:
+    return np.c_[blasts.inputs, blasts.burden]

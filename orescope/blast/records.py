@@ -1,0 +1,125 @@
+"""Turn the rows of a table into blasts, and say what is wrong with each row that cannot be one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..feedback import InputError, log, some
+from ..table import Table
+from .blasts import POWDER, RATIOS, Blasts
+from .columns import CHARGED, Columns, with_units
+from .headings import PER_MASS, QUANTITIES
+
+AGREEMENT = 0.05  # between a ratio and the lengths beside it
+MOST_WARNINGS = 20
+
+
+@dataclass(frozen=True)
+class Records:
+    table: Table
+    columns: Columns
+    values: dict[str, np.ndarray]  # by quantity, in the engine's units
+    powder_unit: np.ndarray  # kg/m3 for each of the table's own
+    faults: np.ndarray  # text, which is empty for a sound row
+
+    @classmethod
+    def of(
+        cls, table: Table, columns: Columns, names: tuple[str, ...], density: float | None
+    ) -> "Records":
+        columns = with_units(table, columns)
+        values = {
+            quantity: table.numbers(column.name) * QUANTITIES[quantity].units[column.unit]
+            for quantity, column in columns.items()
+        }
+        records = cls(table, columns, values, np.ones(len(table)), np.full(len(table), "", object))
+        log.info("Reading %s.", "; ".join(f"{q} from {c}" for q, c in records.described().items()))
+        for quantity in columns:
+            records._check_cells(quantity)
+        records._derive(names, density)
+        return records
+
+    @property
+    def is_sound(self) -> np.ndarray:
+        return self.faults == ""
+
+    def described(self) -> dict[str, str]:
+        return {
+            quantity: f"'{column.name}'" + (f" in {column.unit}" if column.unit else "")
+            for quantity, column in self.columns.items()
+        }
+
+    def blasts(self, names: tuple[str, ...], site: np.ndarray, sites: tuple[str, ...]) -> Blasts:
+        """The sound rows, whose sites are given."""
+        inputs = np.column_stack([self.values[name] for name in names])[self.is_sound]
+        burden, x50 = (
+            self.values.get(name, np.full(len(self.table), np.nan))[self.is_sound]
+            for name in ("burden", "x50")
+        )
+        return Blasts(names, inputs, site, sites, burden, x50)
+
+    def fault_lines(self) -> list[str]:
+        rows = zip(self.table.rows[~self.is_sound], self.faults[~self.is_sound], strict=True)
+        return [f"Row {row}: {fault}" for row, fault in rows]
+
+    def warn(self, fate: str) -> None:
+        if lines := self.fault_lines():
+            log.warning("%s row(s) of '%s' %s.", f"{len(lines):,}", self.table.name, fate)
+            for line in lines[:MOST_WARNINGS]:
+                log.warning("%s.", line)
+            if len(lines) > MOST_WARNINGS:
+                rest = self.table.rows[~self.is_sound][MOST_WARNINGS:]
+                log.warning("Also rows %s.", some(rest, 1000))
+
+    def blame(self, row: np.integer, fault: str) -> None:
+        self.faults[row] += f"; {fault}" if self.faults[row] else fault
+
+    def _check_cells(self, quantity: str) -> None:
+        name, values = self.columns[quantity].name, self.values[quantity]
+        written = self.table.labels(name)
+        for row in np.flatnonzero(~_is_possible(quantity, values)):
+            kind = "not possible" if values[row] > 0 else "not a positive number"
+            said = f"{written[row]}, which is {kind}" if written[row] else "empty"
+            self.blame(row, f"'{name}' is {said}")
+            values[row] = np.nan
+
+    def _derive(self, names: tuple[str, ...], density: float | None) -> None:
+        values = self.values
+        if POWDER not in values:
+            charge, burden, spacing, height = (values[part] for part in CHARGED)
+            self._add(POWDER, charge / (burden * spacing * height))
+        else:
+            column = self.columns[POWDER]
+            self.powder_unit[:] = QUANTITIES[POWDER].units[column.unit]
+            if column.unit in PER_MASS:
+                if (tonnes := values.get("density", density)) is None:
+                    raise InputError(
+                        f"Column '{column.name}' of '{self.table.name}' is in {column.unit}, which "
+                        "takes the rock's density to convert. Add a 'density' column, or set the "
+                        "advanced parameter 'Rock density' (DENSITY)."
+                    )
+                values[POWDER] = values[POWDER] * tonnes
+                self.powder_unit[:] *= tonnes
+        for name, (above, below) in RATIOS.items():
+            if name in names and above in values and below in values:
+                self._add(name, values[above] / values[below])
+
+    def _add(self, name: str, derived: np.ndarray) -> None:
+        """A ratio that is also given may be stale, as when only the burden was edited."""
+        given = self.values.setdefault(name, derived)
+        for row in np.flatnonzero(np.abs(given / derived - 1) > AGREEMENT):
+            self.blame(
+                row,
+                f"'{self.columns[name].name}' is {given[row]:.3g}, but {name} is "
+                f"{derived[row]:.3g}",
+            )
+        for row in np.flatnonzero(np.isfinite(given) & ~_is_possible(name, given)):
+            self.blame(row, f"{name} comes to {given[row]:.3g}, which is not possible")
+
+
+def _is_possible(quantity: str, values: np.ndarray) -> np.ndarray:
+    return (values >= QUANTITIES[quantity].least) & (values <= QUANTITIES[quantity].most)
+
+
+def site_key(name: str) -> str:
+    """Letter case and spacing make no other site."""
+    return " ".join(name.casefold().split())

@@ -1,0 +1,130 @@
+"""Predict blasts that were held out, and size the 90% range from those errors."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from ..cores import in_threads
+from ..feedback import steps
+from ..learning.folds import group_folds
+from . import methods
+from .blasts import Blasts
+
+# For each mask of held-out blasts, their x50 as predicted from the others.
+Learner = Callable[[Blasts, list[np.ndarray], int], list[np.ndarray]]
+
+ONE, TEN, SITE = "one blast", "a tenth", "one site"
+MOST_SINGLY = 300  # past this, ten folds give the same figures much sooner
+MOST_SITE_FOLDS = 20
+ENOUGH_SITES = 5  # to measure how sites differ
+ASSUMED_SITE_ERROR = np.log(2.2)  # about that of Hudaverdi's ten sites
+LEAST_WIDENING = 1.25
+
+
+def folds_of(blasts: Blasts, seed: int) -> dict[str, np.ndarray]:
+    """Each way of leaving blasts out that these allow, as a fold for each blast."""
+    each, alike = np.arange(len(blasts)), np.zeros(len(blasts))
+    folds = {ONE: each} if len(blasts) <= MOST_SINGLY else {}
+    folds[TEN] = group_folds(alike, each, 10, seed)
+    if len(blasts.sites) > 1:
+        folds[SITE] = group_folds(alike, blasts.site, MOST_SITE_FOLDS, seed)
+    return folds
+
+
+def learner(method: str) -> Learner:
+    def learn(blasts: Blasts, masks: list[np.ndarray], seed: int) -> list[np.ndarray]:
+        def predict(is_held: np.ndarray) -> np.ndarray:
+            past, held = blasts[~is_held], blasts[is_held]
+            needs_no_trees = method == "hybrid" and not np.isin(held.site, past.site).any()
+            fitted = methods.fit("power_law" if needs_no_trees else method, past, seed)
+            return methods.predict(fitted, held)
+
+        return in_threads(predict, masks)
+
+    return learn
+
+
+def held_out(learn: Learner, blasts: Blasts, folds: np.ndarray, seed: int) -> np.ndarray:
+    masks, x50 = [folds == fold for fold in np.unique(folds)], np.empty(len(blasts))
+    for mask, predicted in zip(masks, learn(blasts, masks, seed), strict=True):
+        x50[mask] = predicted
+    return x50
+
+
+def scores(measured: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    error = predicted - measured
+    return {
+        "R2": float(1 - np.mean(error**2) / measured.var()),
+        "RMSE": float(np.sqrt(np.mean(error**2))),
+        "MAE": float(np.abs(error).mean()),
+    }
+
+
+def half_width(errors: np.ndarray) -> float:
+    """The error that the next blast stays within nine times in ten (split conformal prediction)."""
+    rank = -(-9 * (len(errors) + 1) // 10)
+    return float(np.sort(errors)[min(rank, len(errors)) - 1])
+
+
+def new_site_width(errors: np.ndarray, sites: int, known_width: float) -> float:
+    least = (
+        LEAST_WIDENING * known_width
+        if sites >= ENOUGH_SITES
+        else max(LEAST_WIDENING * known_width, np.hypot(known_width, ASSUMED_SITE_ERROR))
+    )
+    return float(max(least, half_width(errors) if len(errors) else 0))
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Errors and widths are natural logarithms of a ratio. Each dict goes by way of leaving out."""
+
+    folds: dict[str, np.ndarray]
+    predicted: dict[str, np.ndarray]
+    widths: dict[str, float]  # at a known site (TEN), and at a new one (SITE)
+    is_covered: dict[str, np.ndarray]  # by a range that was sized without the blast's fold
+
+    @classmethod
+    def of(cls, method: str, blasts: Blasts, seed: int) -> "Validation":
+        learn, folds = learner(method), folds_of(blasts, seed)
+        predicted, inner = {}, {}
+        for way in steps(folds):
+            predicted[way] = held_out(learn, blasts, folds[way], seed)
+            if way != ONE:
+                inner[way] = _inner_errors(learn, blasts, folds[way], seed)
+        errors = {way: np.abs(np.log(x50 / blasts.x50)) for way, x50 in predicted.items()}
+        nested = {TEN: np.array([half_width(each) for each in inner[TEN]])}
+        known = float(np.median(nested[TEN]))  # the very width that is tested, and steady
+        new = new_site_width(errors.get(SITE, np.zeros(0)), len(blasts.sites), known)
+        if SITE in folds:
+            # The floor from known sites is left out, as the held-out site had a part in it.
+            others = [len(set(blasts.site[folds[SITE] != f])) for f in range(len(inner[SITE]))]
+            nested[SITE] = np.array(
+                [new_site_width(*each, 0) for each in zip(inner[SITE], others, strict=True)]
+            )
+        is_covered = {way: errors[way] <= width[folds[way]] for way, width in nested.items()}
+        if ONE in folds:
+            is_covered[ONE] = errors[ONE] <= nested[TEN][folds[TEN]]
+        return cls(folds, predicted, {TEN: known, SITE: new}, is_covered)
+
+    @property
+    def finest(self) -> str:
+        return ONE if ONE in self.folds else TEN
+
+
+def _inner_errors(learn: Learner, blasts: Blasts, folds: np.ndarray, seed: int) -> list[np.ndarray]:
+    """For each fold, the held-out errors of a validation that never saw it.
+
+    A model without two folds serves both, which halves the work.
+    """
+    count = folds.max() + 1
+    pairs = list(combinations(range(count), 2)) if count > 2 else []
+    masks = [np.isin(folds, pair) for pair in pairs]
+    errors: list[list[float]] = [[] for _ in range(count)]
+    for pair, mask, x50 in zip(pairs, masks, learn(blasts, masks, seed), strict=True):
+        error = np.abs(np.log(x50 / blasts.x50[mask]))
+        for fold in pair:
+            errors[fold].extend(error[folds[mask] != fold])
+    return [np.array(each) for each in errors]

@@ -1,0 +1,202 @@
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from ..blast.blasts import NEW_SITE, POWDER, Blasts
+from ..blast.columns import headings_of, needed, recognise, unit_needed
+from ..blast.headings import QUANTITIES, quantity_of, split_unit
+from ..blast.kuzram import passing
+from ..blast.model import Model
+from ..blast.records import Records, site_key
+from ..feedback import InputError, log, some
+from ..headers import distinct_names
+from ..io.models import read_model
+from ..io.tables import TableInput, read_table, write_layer
+from ..table import Table
+from .results import Result, Shown, breaks_of
+
+MOST = 100_000
+
+
+def run(
+    input: TableInput,
+    model: Path,
+    output: Path,
+    target_x50: float | None = None,
+    site_field: str | None = None,
+    read_as: str | None = None,
+    density: float | None = None,
+    oversize: float | None = None,
+    uniformity: float | None = None,
+) -> Result:
+    _check_sizes(target_x50, oversize, uniformity)
+    manifest, weights = read_model(model, "blast")
+    trained, table = Model.from_parts(manifest["model"], weights), read_table(input)
+    if len(table) > MOST:
+        raise InputError(
+            f"'{table.name}' has {len(table):,} blasts, over the limit of {MOST:,}. Split it."
+        )
+    columns = recognise(table, _headings(table, manifest, read_as, site_field))
+    site_column = columns["site"].name if "site" in columns else None
+    columns.pop("x50", None)
+    earlier = manifest["columns"].get(POWDER, {}).get("unit", "kg/m3")
+    if POWDER in columns and not columns[POWDER].unit and earlier != "kg/m3":
+        raise unit_needed(
+            table, POWDER, columns[POWDER], f"names no unit, and training had {earlier}"
+        )
+    used = needed(table, columns, trained.names, "")
+    records = Records.of(table, used, trained.names, density or manifest["density"])
+    if not records.is_sound.any():
+        raise InputError(
+            f"No row of '{table.name}' can be predicted. Correct these: "
+            f"{some(records.fault_lines(), 5)}."
+        )
+    records.warn("get no prediction")
+    blasts = _planned_blasts(records, trained, site_column)
+
+    x50, reasons = trained.x50(blasts), trained.unfamiliar(blasts)
+    spread = trained.spread(blasts, is_unfamiliar := reasons != "")
+    sites = np.array([*(name or "training site" for name in trained.sites), "new site"], object)
+    results = pd.DataFrame(
+        {
+            "x50": x50,
+            "x50_low": x50 / spread,
+            "x50_high": x50 * spread,
+            "unfamiliar": is_unfamiliar,
+            "reason": reasons,
+            "taken_as": sites[blasts.site],
+        },
+        table.rows[records.is_sound],
+    )
+    if oversize and uniformity:
+        results["oversize_pct"] = 100 * (1 - passing(oversize, x50, uniformity))
+    if target_x50:
+        unit = records.powder_unit[records.is_sound]
+        results["target_pf"], results["target_note"] = _powder(trained, blasts, target_x50, unit)
+    results = results.reindex(table.rows)
+    results["unfamiliar"] = results["unfamiliar"].ne(False)
+    results["reason"] = np.where(records.is_sound, results["reason"], records.faults)
+    _write(output, records, results)
+
+    log.info("Predicted x50, in metres, for %s blast(s).", f"{len(blasts):,}")
+    if is_unfamiliar.any():
+        rows = table.rows[records.is_sound][is_unfamiliar]
+        log.warning(
+            "%s blast(s) are unlike those of training, so even their wider range may not hold: "
+            "row(s) %s. In row %s, %s. The column 'reason' has the rest.",
+            *(f"{len(rows):,}", some(rows), rows[0], reasons[is_unfamiliar][0]),
+        )
+    options = {"field": "x50", "breaks": breaks_of(x50, [20, 40, 60, 80])}
+    return Result(
+        [Shown(output, "Predicted x50, m", "graduated", options)],
+        {"COUNT": len(blasts), "UNFAMILIAR": int(is_unfamiliar.sum())},
+    )
+
+
+def _check_sizes(target: float | None, oversize: float | None, uniformity: float | None) -> None:
+    for label, size, most in (
+        ("target", target, QUANTITIES["x50"].most),
+        ("oversize", oversize, 5),
+    ):
+        if size is not None and not 0 < size <= most:
+            raise InputError(f"The {label} cannot be {size:g} m. Give it in metres: 30 cm is 0.3.")
+    if (oversize is None) != (uniformity is None):
+        raise InputError("The share of oversize takes both its size and the uniformity. Give both.")
+
+
+def _headings(
+    table: Table, manifest: dict[str, Any], read_as: str | None, site_field: str | None
+) -> dict[str, str]:
+    """A column that training had is read as it was then, unless the user says otherwise."""
+    then = {
+        column["name"].casefold(): f"{quantity} {column['unit']}"
+        for quantity, column in manifest["columns"].items()
+    } | {(manifest["site_column"] or "").casefold(): "site"}
+    headings = {}
+    for name, heading in headings_of(table, read_as).items():
+        earlier = then.get(name.casefold(), heading)
+        if heading == name:
+            headings[name] = earlier
+        elif quantity_of(heading):
+            headings[name] = heading
+        else:  # the user gave only a unit
+            headings[name] = " ".join([*split_unit(earlier)[0], split_unit(heading)[1]])
+    if site_field:
+        headings = {n: h for n, h in headings.items() if quantity_of(h) != "site"}
+        headings[table.column(site_field)] = "site"
+    return headings
+
+
+def _planned_blasts(records: Records, model: Model, site_column: str | None) -> Blasts:
+    labels = np.full(records.is_sound.sum(), "", object)
+    if site_column and any(model.sites):
+        labels = records.table.labels(site_column)[records.is_sound]
+    known = {site_key(name): index for index, name in enumerate(model.sites)}
+    site = np.array([known.get(site_key(label), NEW_SITE) for label in labels])
+    blasts = model.placed(records.blasts(model.names, site, model.sites), labels == "")
+    if (is_new := blasts.site == NEW_SITE).any():
+        log.warning(
+            "%s blast(s) count as at a new site (%s), and get a wider range. If they are at one "
+            "of %s, give that name in a 'site' column.",
+            f"{is_new.sum():,}",
+            some(dict.fromkeys(label or "unnamed" for label in labels[is_new])),
+            some(model.sites, 12),
+        )
+    return blasts
+
+
+def _powder(
+    model: Model, blasts: Blasts, target: float, unit: np.ndarray
+) -> tuple[np.ndarray, list[str]]:
+    """In the unit of the table's own powder factor."""
+    powder, (least, most) = model.powder_for(blasts, target), model.powder_span(blasts)
+    notes = [
+        f"no powder factor within the data ({low:.3g} to {high:.3g}) reaches {target:g} m"
+        if np.isnan(found)
+        else f"even the least powder factor within the data reaches {target:g} m"
+        if found == low
+        else f"reaches {target:g} m"
+        for found, low, high in zip(powder / unit, least / unit, most / unit, strict=True)
+    ]
+    if missed := np.isnan(powder).sum():
+        log.warning(
+            "For %d blast(s), no powder factor within the data reaches %g m.", missed, target
+        )
+    return powder / unit, notes
+
+
+def _write(output: Path, records: Records, results: pd.DataFrame) -> None:
+    table, frame = records.table, records.table.frame.copy()
+    for name in frame.columns[frame.dtypes.map(str).isin(["category", "object"])]:
+        frame[name] = _typed(records, name)
+    names = distinct_names(table.columns, tuple(results.columns))
+    for old, new in zip(table.columns, names, strict=True):
+        if old != new:
+            log.info("Column '%s' is kept as '%s', as a result has its name.", old, new)
+    geometry = None if table.geometry is None else _of_one_kind(table.geometry)
+    write_layer(output, frame.set_axis(names, axis=1).join(results), geometry, crs=table.crs)
+
+
+def _typed(records: Records, name: str) -> np.ndarray:
+    """A text file's column as numbers only if it is an input, so that blast 007 stays 007."""
+    if name in (column.name for column in records.columns.values()):
+        cells = records.table.cells(name)
+        if not (cells.is_text | (cells.qualifier != 0)).any():
+            return cells.values
+    return records.table.labels(name)
+
+
+def _of_one_kind(geometry: np.ndarray) -> np.ndarray:
+    """A shapefile mixes single and multiple parts, which a GeoPackage layer cannot."""
+    kinds, whole = shapely.get_type_id(geometry), geometry.copy()
+    for single, multiple, gather in (
+        (0, 4, shapely.multipoints),
+        (1, 5, shapely.multilinestrings),
+        (3, 6, shapely.multipolygons),
+    ):
+        if multiple in kinds and single in kinds:
+            whole[kinds == single] = gather(geometry[kinds == single, None])
+    return whole

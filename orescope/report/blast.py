@@ -1,0 +1,241 @@
+"""The report on a blast model."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..blast.blasts import POWDER, RATIOS, Blasts
+from ..blast.headings import QUANTITIES
+from ..blast.model import Model
+from ..blast.rivals import FOREST_TREES, HIDDEN, MOST_ROWS, site_average
+from ..blast.validation import (
+    ENOUGH_SITES,
+    MOST_SINGLY,
+    MOST_SITE_FOLDS,
+    ONE,
+    SITE,
+    TEN,
+    Validation,
+    held_out,
+    scores,
+)
+from ..feedback import some
+from .page import COLOURS, Report
+
+Rivals = dict[str, dict[str, np.ndarray]]
+
+WAYS = {ONE: "Leaving out one blast", TEN: "Ten folds", SITE: "Leaving out one site"}
+LITTLE_BETTER = 0.95
+MOST_DOTS = 600
+MOST_AVERAGED = 200
+
+
+def verdict(blasts: Blasts, validation: Validation) -> str:
+    def figures(way: str) -> str:
+        found = scores(blasts.x50, validation.predicted[way])
+        return f"{found['MAE']:.3f} m on average (R2 {found['R2']:.2f})"
+
+    known = f"Blasts that the model had not seen were missed by {figures(validation.finest)}."
+    if SITE not in validation.folds:
+        return f"{known} With one site, how it does at another could not be tested."
+    return f"{known} With their whole site unseen, they were missed by {figures(SITE)}."
+
+
+def cautions(model: Model, blasts: Blasts, validation: Validation) -> list[str]:
+    average = held_out(site_average, blasts, validation.folds[validation.finest], 0)
+    found, predicted = [], validation.predicted[validation.finest]
+    ours, plain = (scores(blasts.x50, each)["MAE"] for each in (predicted, average))
+    if ours > LITTLE_BETTER * plain:
+        found.append(
+            "The model does little or no better than the average of a site's past blasts, which "
+            f"misses by {plain:.3f} m. Do not lean on it to compare designs."
+        )
+    if model.method == "paper":
+        found.append(
+            "The paper's method may predict coarser rock from more explosive. Design with 'hybrid'."
+        )
+    if constant := [name for name in blasts.names if np.ptp(blasts.input(name)) < 1e-9]:
+        found.append(
+            f"Every blast has the same {some(constant)}, so no effect could be learned, and any "
+            "other value will be unfamiliar."
+        )
+    return found
+
+
+def training(
+    model: Model,
+    blasts: Blasts,
+    validation: Validation,
+    rivals: Rivals,
+    faults: list[str],
+    settings: dict[str, Any],
+) -> Report:
+    report = Report("Blast fragmentation", verdict(blasts, validation), settings)
+    for caution in cautions(model, blasts, validation):
+        report.caution(caution)
+    if faults:
+        report.caution(f"{len(faults):,} row(s) were left out. They are listed at the end.")
+    _ranges(report, blasts, validation)
+    _comparison(report, blasts, validation, rivals)
+    _effects(report, model, blasts)
+    if SITE in validation.folds:
+        _sites(report, blasts, validation)
+    if faults:
+        report.section("Rows left out")
+        report.table([{"Fault": fault} for fault in faults])
+    return report
+
+
+def _ranges(report: Report, blasts: Blasts, validation: Validation) -> None:
+    report.section(
+        "The 90% range",
+        "It comes from the errors on held-out blasts. To test it, each blast's range was sized "
+        "again without that blast's fold or site.",
+    )
+    middle = np.median(blasts.x50)
+    report.table(
+        [
+            {
+                "For a blast": place,
+                "x50 times or divided by": f"{(spread := np.exp(validation.widths[width])):.2f}",
+                f"Around {middle:.2f} m": f"{middle / spread:.2f} to {middle * spread:.2f} m",
+                "Held-out blasts within it": f"{validation.is_covered[way].mean():.0%}"
+                if way in validation.is_covered
+                else "not tested",
+            }
+            for place, width, way in (
+                ("At a known site", TEN, validation.finest),
+                ("At a new site, or unfamiliar", SITE, SITE),
+            )
+        ]
+    )
+    if len(blasts.sites) < ENOUGH_SITES:
+        report.text(
+            f"It takes {ENOUGH_SITES} sites to measure how sites differ. With {len(blasts.sites)}, "
+            "the wider range is at least that of the ten mines in Hudaverdi's published blasts."
+        )
+
+
+def _comparison(report: Report, blasts: Blasts, validation: Validation, rivals: Rivals) -> None:
+    report.section(
+        "Beside other methods",
+        "All are scored on the same held-out blasts; the first is this model. R2 is 1 for no "
+        "error, and 0 for no better than the average. RMSE and MAE are in metres.",
+    )
+    report.table(
+        [
+            {"Method": title}  # spaces, which HTML hides, keep the repeated headings apart
+            | {
+                f"{WAYS[way]}: {name}" if name == "R2" else f"{name}{' ' * place}": round(value, 3)
+                for place, (way, x50) in enumerate(predicted.items())
+                for name, value in scores(blasts.x50, x50).items()
+            }
+            for title, predicted in rivals.items()
+        ]
+    )
+    report.text(_twins(blasts, validation))
+    if ONE not in validation.folds:
+        report.text(f"With over {MOST_SINGLY} blasts, ten folds stand in for leaving out one.")
+    if len(blasts.sites) > MOST_SITE_FOLDS:
+        report.text(f"Whole sites were left out in {MOST_SITE_FOLDS} groups.")
+    if len(blasts) > MOST_ROWS:
+        report.text(
+            f"SVR, the network and the forest learned from {MOST_ROWS:,} of each fold's "
+            "training blasts, drawn at random."
+        )
+    report.text(
+        f"No rival was tuned. SVR has a radial kernel, the network {HIDDEN} hidden units "
+        f"and the forest {FOREST_TREES} trees. Kuz-Ram has Lilly's rock factor, scaled "
+        "to the training blasts of the site, or of all sites for a new one."
+    )
+    shown = np.random.default_rng(0).permutation(len(blasts))[:MOST_DOTS]
+    top = 1.1 * blasts.x50.max()
+    caption = "Held-out predictions. Any past an axis is drawn at its end."
+    with report.figure(caption, 4, 2, 2.5) as plots:
+        for plot, (title, predicted) in zip(plots, rivals.items(), strict=True):
+            for way, colour in ((SITE, COLOURS[1]), (validation.finest, COLOURS[0])):
+                if way in predicted:
+                    dots = blasts.x50[shown], predicted[way][shown].clip(0, top)
+                    plot.plot(*dots, ".", color=colour, ms=4, alpha=0.7, label=WAYS[way])
+            plot.plot([0, top], [0, top], color="grey", linewidth=0.8)
+            plot.set(title=title, xlabel="Measured x50, m")
+        for plot in plots[::4]:
+            plot.set(ylabel="Predicted x50, m")
+        legend = plots[0].get_legend_handles_labels()
+        plots[0].figure.legend(*legend, loc="outside upper center", ncols=2, markerscale=2)
+
+
+def _twins(blasts: Blasts, validation: Validation) -> str:
+    is_alone = blasts.twins() == 0
+    if is_alone.all():
+        return "No blast shares its inputs with another."
+    text = (
+        f"{(~is_alone).sum():,} of the {len(blasts):,} blasts share their inputs with another. "
+        "That "
+        "flatters leaving out one blast, and ten folds, since the twin stays in training."
+    )
+    if not is_alone.any():
+        return text
+    error = np.abs(validation.predicted[validation.finest] - blasts.x50)
+    return (
+        f"{text} This model missed them by {error[~is_alone].mean():.3f} m on average, and the "
+        f"others by {error[is_alone].mean():.3f} m."
+    )
+
+
+def _effects(report: Report, model: Model, blasts: Blasts) -> None:
+    report.section(
+        "Each input's effect",
+        "One input is varied while the others stay as they were, and x50 is averaged over the past "
+        "blasts. This describes the model, and is no blind test: inputs that changed together in "
+        "the past, or only from site to site, cannot be told apart.",
+    )
+    sample, rows = blasts[np.random.default_rng(0).permutation(len(blasts))[:MOST_AVERAGED]], []
+    with report.figure("Ticks mark the past blasts.", 4, 2, 2.2) as plots:
+        for plot, name in zip(plots, model.names, strict=False):
+            values = blasts.input(name)
+            tried = np.linspace(values.min(), values.max(), 20)
+            low, high = np.percentile(values, [10, 90])
+            *curve, first, last = (
+                model.x50(sample.given(name, value)).mean() for value in (*tried, low, high)
+            )
+            plot.plot(tried, curve)
+            ticks = np.unique(sample.input(name))
+            plot.plot(ticks, 0 * ticks, "|", color="grey")
+            label = name if name in RATIOS else f"{name}, {next(iter(QUANTITIES[name].units))}"
+            plot.set(xlabel=label)
+            rows.append((label, low, high, f"{last / first - 1:+z.0%}"))
+        top = max(plot.get_ylim()[1] for plot in plots[: len(rows)])
+        for index, plot in enumerate(plots):
+            plot.set(ylim=(0, top), ylabel="" if index % 4 else "x50, m")
+            plot.set_visible(index < len(rows))
+    report.table(pd.DataFrame(rows, columns=["Input", "From (10%)", "To (90%)", "Change in x50"]))
+    if model.method != "paper":
+        exponents = model.weights["exponents"][:-1, model.names.index(POWDER)]
+        if flat := [site or "This site" for site in np.array(model.sites)[exponents > -0.1]]:
+            report.caution(
+                f"{some(flat)}: past blasts show next to no gain from more explosive, perhaps as "
+                "harder rock was given more. Test any change of powder factor with a trial blast."
+            )
+
+
+def _sites(report: Report, blasts: Blasts, validation: Validation) -> None:
+    report.section(
+        "Site by site", "A bias above 1 means that the rock broke more coarsely than predicted."
+    )
+    known, new = (validation.predicted[way] for way in (validation.finest, SITE))
+    report.table(
+        [
+            {
+                "Site": name,
+                "Blasts": (rows := blasts.site == site).sum(),
+                "Mean x50, m": blasts.x50[rows].mean(),
+                "MAE as a known site, m": round(np.abs(known - blasts.x50)[rows].mean(), 3),
+                "Within the range": f"{validation.is_covered[validation.finest][rows].mean():.0%}",
+                "MAE as a new site, m": round(np.abs(new - blasts.x50)[rows].mean(), 3),
+                "Bias as a new site": round(np.exp(np.log(blasts.x50 / new)[rows].mean()), 2),
+            }
+            for site, name in enumerate(blasts.sites)
+        ]
+    )

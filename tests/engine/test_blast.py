@@ -1,0 +1,146 @@
+"""The methods, against published answers, planted ones and other libraries."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import xgboost
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
+
+from orescope.blast import kuzram, law, methods, rivals
+from orescope.blast.blasts import INPUTS, NEW_SITE, POWDER, Blasts
+from orescope.blast.model import Model
+from orescope.blast.validation import ONE, SITE, TEN, Validation, half_width, held_out, scores
+
+USUAL = np.array([1.2, 3, 27, 1, 0.55, 0.9, 30])
+EXPONENTS = np.array([0.3, -0.1, 0.2, 0.1, -0.7, 0.4, 0.15])
+
+
+def planted(count, sites=4, noise=0.1, seed=0, shift=0.3):
+    random = np.random.default_rng(seed)
+    logs, site = random.uniform(-0.4, 0.4, (count, 7)), np.arange(count) % sites
+    shifts = np.random.default_rng(99).normal(0, shift, sites)
+    x50 = 0.3 * np.exp(logs @ EXPONENTS + shifts[site] + random.normal(0, noise, count))
+    names = tuple(f"site {index}" for index in range(sites))
+    return Blasts(INPUTS, USUAL * np.exp(logs), site, names, np.full(count, np.nan), x50)
+
+
+def test_kuz_ram_gives_the_textbook_figures():
+    assert kuzram.kuznetsov(7, 0.6, 100, 100) == pytest.approx(0.2479, abs=5e-5)
+    assert kuzram.passing(np.array([0.3, 0.6]), 0.3, 1.5) == pytest.approx([0.5, 0.8592], abs=5e-5)
+
+
+def test_the_power_law_recovers_planted_exponents():
+    fitted = law.fit(planted(2000, noise=0.05))
+    assert fitted["exponents"][:-1] == pytest.approx(np.tile(EXPONENTS, (4, 1)), abs=0.04)
+
+
+def test_the_power_law_is_the_gaussian_process_written_out_in_full():
+    blasts = planted(45, sites=5)
+    blasts.inputs[blasts.site == 0, 6] = 30  # a site that never varies one input
+    prior, deviation, _ = np.array(list(law.PRIOR.values())).T
+    logs, same = np.log(blasts.inputs), blasts.site[:, None] == blasts.site
+    within, logs = logs - same @ logs / 9, logs - logs.mean(axis=0)
+    rest = np.log(blasts.x50) - np.log(blasts.x50).mean() - logs @ prior
+    shared = law.LEVEL_DEVIATION**2 + logs * deviation**2 @ logs.T
+    kernels = [
+        shared + same * (shift + departure * within @ within.T) + noise * np.eye(45)
+        for shift, departure, noise in law.VARIANCES
+    ]
+    best = np.argmin([np.linalg.slogdet(k)[1] + rest @ np.linalg.solve(k, rest) for k in kernels])
+    residual = law.VARIANCES[best, 2] * np.linalg.solve(kernels[best], rest)
+    assert law.predict(law.fit(blasts), blasts) == pytest.approx(blasts.x50 / np.exp(residual))
+
+
+def test_the_paper_method_is_xgboost_with_the_published_settings():
+    past, planned = planted(60), planted(300, seed=1)
+    library = xgboost.XGBRegressor(
+        learning_rate=0.3, n_estimators=50, max_depth=3, min_child_weight=3, n_jobs=1
+    ).fit(past.inputs, past.x50)
+    predicted = methods.predict(methods.fit("paper", past, 0), planned)
+    assert predicted == pytest.approx(library.predict(planned.inputs), abs=1e-5)
+
+
+def test_our_extra_trees_agree_with_scikit_learn():
+    past, planned = planted(150, sites=1), planted(300, sites=1, seed=1)
+    weights = methods.fit("hybrid", past, 0)
+    ours = methods.predict(weights, planned) ** 2 / law.predict(weights, planned)
+    library = ExtraTreesRegressor(max_depth=8, monotonic_cst=[0, 0, 0, 0, -1, 0, 0], random_state=0)
+    theirs = library.fit(np.log(past.inputs), past.x50).predict(np.log(planned.inputs))
+    assert scores(theirs, ours)["R2"] > 0.93
+
+
+@given(st.integers(0, 10_000), st.sampled_from(["hybrid", "power_law"]), st.floats(-1, 3))
+def test_more_explosive_never_predicts_coarser_rock(seed, method, contrary):
+    past = planted(30, noise=0.4, seed=seed)
+    past = replace(past, x50=past.x50 * past.input(POWDER) ** contrary)  # even if the data say so
+    model = Model.fit(method, past, (0.2, 0.8), seed)
+    planned = replace(planted(10, seed=seed + 1), site=np.arange(10) % 5 - 1)
+    curves = [model.x50(planned.given(POWDER, each)) for each in np.geomspace(0.05, 4, 40)]
+    assert (np.diff(curves, axis=0) <= 1e-12).all()
+
+
+def test_a_new_site_never_gets_finer_rock_from_larger_blocks():
+    past = planted(200)
+    past = replace(past, x50=past.x50 / past.input("block size") ** 2)
+    planned = replace(past, site=np.full(200, NEW_SITE))
+    model = Model.fit("hybrid", past, (0.2, 0.8), 0)
+    assert (model.x50(planned.given("block size", 2)) >= model.x50(planned)).all()
+
+
+def test_a_held_out_blast_has_no_say_in_its_prediction_or_its_range():
+    blasts = planted(24, sites=6)
+    first = Validation.of("hybrid", blasts, 0)
+    blasts.x50[5] *= 50
+    second = Validation.of("hybrid", blasts, 0)
+    for way in (ONE, TEN, SITE):
+        assert second.predicted[way][5] == first.predicted[way][5]
+        assert second.predicted[way][6] != first.predicted[way][6] or way == TEN
+        # With so few blasts the width is the largest error, so a leak would cover this one.
+        assert not second.is_covered[way][5]
+
+
+@pytest.mark.parametrize("rival", [rivals.svr, rivals.network, rivals.forest, rivals.kuz_ram])
+def test_rivals_learn_and_are_blind(rival):
+    blasts, each = planted(50, sites=1, noise=0.03), np.arange(50)
+    first = held_out(rival, blasts, each, 0)
+    assert scores(blasts.x50, first)["R2"] > 0.3
+    blasts.x50[[0, 31]] *= 1, 20
+    assert held_out(rival, blasts, each, 0)[31] == pytest.approx(first[31], abs=1e-6)
+
+
+def test_the_forest_that_shares_trees_agrees_with_one_for_each_fold():
+    blasts = planted(40)
+    ours = held_out(rivals.forest, blasts, np.arange(40), 0)[:6]
+    theirs = [
+        RandomForestRegressor(random_state=0)
+        .fit(np.delete(blasts.inputs, row, 0), np.delete(blasts.x50, row))
+        .predict(blasts.inputs[[row]])[0]
+        for row in range(6)
+    ]
+    assert ours == pytest.approx(theirs, rel=0.12)
+
+
+def test_the_range_holds_for_fresh_blasts():
+    past, fresh = planted(320, sites=8), planted(4000, sites=8, seed=1)
+    validation = Validation.of("power_law", past, 0)
+    assert ONE not in validation.folds
+    assert validation.widths[TEN] == pytest.approx(1.645 * 0.1, rel=0.15)
+    errors = np.abs(np.log(law.predict(law.fit(past), fresh) / fresh.x50))
+    assert np.mean(errors <= validation.widths[TEN]) == pytest.approx(0.9, abs=0.04)
+    assert validation.widths[SITE] > 2 * validation.widths[TEN]
+    assert half_width(np.arange(1.0, 20)) == 18
+
+
+@pytest.mark.parametrize("method", methods.METHODS)
+def test_the_powder_factor_for_a_target_is_the_least_that_reaches_it(method):
+    past = planted(80)
+    model = Model.fit(method, past, (0.2, 0.8), 0)
+    powder = model.powder_for(past, 0.3)
+    found, least = np.isfinite(powder), past.input(POWDER).min()
+    assert 5 < (inside := powder > least).sum() <= found.sum() < 80
+    assert (model.x50(past[found].given(POWDER, powder[found])) <= 0.3).all()
+    assert (model.x50(past[inside].given(POWDER, powder[inside] / 1.002)) > 0.3).all()
+    assert (model.x50(past[~found].given(POWDER, past.input(POWDER).max())) > 0.3).all()
