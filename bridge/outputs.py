@@ -39,6 +39,12 @@ class Output:
         return self.kind == "vector" and self.path.suffix.lower() == ".gpkg"
 
     @property
+    def files(self) -> list[Path]:
+        if self.kind != "folder":
+            return [self.staged]
+        return [file for file in self.staged.rglob("*") if not file.is_dir()]
+
+    @property
     def uri(self) -> str:
         shares_file = self.is_geopackage and _layers_in(self.path) != [self.layer]
         return f"{self.path}|layername={self.layer}" if shares_file else str(self.path)
@@ -137,9 +143,10 @@ class Outputs(ExitStack):
             if output.is_geopackage and (output.path in moves or _layers_in(output.path)):
                 additions.append(output)  # the file's other layers stay, and QGIS may have it open
             elif output.kind == "folder":
-                for file in output.staged.iterdir():
-                    self._refuse_clash(output.path / file.name, None)
-                    moves[output.path / file.name] = file
+                for file in output.files:
+                    destination = output.path / file.relative_to(output.staged)
+                    self._refuse_clash(destination, None)
+                    moves[destination] = file
             elif output.kind == "vector" and not output.is_geopackage:
                 _copy_layer(output, output.staged.with_name(output.path.name))
                 converted = set(output.staged.parent.iterdir()) - set(
@@ -168,7 +175,7 @@ class Outputs(ExitStack):
 
 
 def _check(name: str, output: Output) -> None:
-    files = list(output.staged.iterdir()) if output.kind == "folder" else [output.staged]
+    files = output.files
     if not files or not all(file.is_file() and file.stat().st_size for file in files):
         raise QgsProcessingException(
             f"The engine ended without writing {name}. Nothing was changed."
@@ -183,10 +190,7 @@ def _check(name: str, output: Output) -> None:
 def _move(file: Path, destination: Path, undo: ExitStack) -> None:
     destination.parent.mkdir(parents=True, exist_ok=True)
     for suffix in ("", *STALE):
-        older, aside = (
-            Path(f"{destination}{suffix}"),
-            file.parent.with_name(f"old_{file.name}{suffix}"),
-        )
+        older, aside = Path(f"{destination}{suffix}"), Path(f"{file}{suffix}.older")
         if older.is_file():
             os.replace(older, aside)
             undo.callback(os.replace, aside, older)
