@@ -2,7 +2,6 @@
 
 import logging
 import tempfile
-import time
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +11,7 @@ from typing import Any
 import geopandas
 import numpy as np
 import pandas as pd
+import psutil
 from _example import DATA
 from _timing import heading, row, timed
 from sklearn.ensemble import RandomForestRegressor
@@ -75,15 +75,23 @@ def plain_loops() -> None:
                 cross_val_predict(each, inputs, past.x50_m, cv=folds, n_jobs=core_count())
 
 
+def cpu_seconds() -> float:
+    """With those of scikit-learn's worker processes."""
+    own = psutil.Process()
+    return sum(sum(each.cpu_times()[:2]) for each in (own, *own.children(recursive=True)))
+
+
 def times(label: str, work: Callable[[], Any], repeats: int = 1) -> float:
-    start = time.process_time()
+    start = cpu_seconds()
     seconds = timed(work, repeats)[0]
-    row(label, f"{seconds:.2f}", f"{(time.process_time() - start) / repeats:.2f}")
+    row(label, f"{seconds:.2f}", f"{(cpu_seconds() - start) / repeats:.2f}")
     return seconds
 
 
 def speed(folder: Path) -> None:
     train = partial(trainblast.run, target_field="x50_m", model=folder / "m.orescope")
+    plain_loops()  # so that both sides have their libraries loaded
+    train(PAST, report=folder / "r.html")
     slow = times("97 blasts: scikit-learn and XGBoost loops", plain_loops, 2)
     fast = times("97 blasts: Train, with report", partial(train, PAST, report=folder / "r.html"), 2)
     row("Ratio", f"{slow / fast:.1f}", "")
@@ -111,5 +119,5 @@ if __name__ == "__main__" and PAST.exists():
         )
         for each in METHODS:
             accuracy(Path(name), each)
-        heading("Blast speed", "Task", "Wall, s", "CPU of this process, s")
+        heading("Blast speed", "Task", "Wall, s", "CPU, s")
         speed(Path(name))

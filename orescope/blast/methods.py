@@ -1,5 +1,7 @@
 """The methods that can be kept as a model. Fitting gives arrays; predicting needs only numpy."""
 
+from typing import Any
+
 import numpy as np
 
 from . import law
@@ -19,7 +21,11 @@ BATCH = 256  # blasts, whose nodes stay in the cache
 
 def fit(method: str, blasts: Blasts, seed: int) -> Weights:
     if method == "paper":
-        return _boosted(blasts)
+        from ..learning.members import from_xgboost
+
+        booster, weights = _boosted(blasts)
+        trees = from_xgboost(booster, int(PAPER["max_depth"]))
+        return weights | {"leaves": trees.pop("odds")} | trees
     weights = law.fit(blasts)
     if method == "hybrid":
         from .extratrees import grow
@@ -31,7 +37,7 @@ def fit(method: str, blasts: Blasts, seed: int) -> Weights:
 
 def predict(weights: Weights, blasts: Blasts) -> np.ndarray:
     """x50 in metres."""
-    if "exponents" not in weights:  # boosting can overshoot below zero
+    if "exponents" not in weights:
         return np.maximum(
             weights["base"] + _sum_of_leaves(weights, blasts.inputs), weights["least"]
         )
@@ -43,23 +49,29 @@ def predict(weights: Weights, blasts: Blasts) -> np.ndarray:
     return x50
 
 
+def fit_and_predict(method: str, past: Blasts, planned: Blasts, seed: int) -> np.ndarray:
+    """The same as the two in turn, without the work that only a kept model needs."""
+    if method == "paper":
+        booster, weights = _boosted(past)
+        return np.maximum(booster.inplace_predict(planned.inputs), weights["least"])
+    has_known_site = np.isin(planned.site, past.site).any()
+    return predict(fit(method if has_known_site else "power_law", past, seed), planned)
+
+
 def _with_level(weights: Weights, blasts: Blasts) -> np.ndarray:
     """The site's level lets trees tell apart sites whose inputs are alike."""
     return np.c_[np.log(blasts.inputs), weights["levels"][blasts.site]]
 
 
-def _boosted(blasts: Blasts) -> Weights:
+def _boosted(blasts: Blasts) -> tuple[Any, Weights]:
     """The paper scales its inputs to 0..1, which changes nothing for trees."""
     import xgboost
-
-    from ..learning.members import from_xgboost
 
     base = blasts.x50.mean(keepdims=True)
     settings = PAPER | {"base_score": base[0], "nthread": 1}
     matrix = xgboost.DMatrix(blasts.inputs, blasts.x50, nthread=1)
-    trees = from_xgboost(xgboost.train(settings, matrix, PAPER_TREES), int(PAPER["max_depth"]))
-    trees["leaves"] = trees.pop("odds")
-    return trees | {"base": base, "least": blasts.x50.min(keepdims=True) / 2}
+    least = blasts.x50.min(keepdims=True) / 2  # boosting can overshoot below zero
+    return xgboost.train(settings, matrix, PAPER_TREES), {"base": base, "least": least}
 
 
 def _sum_of_leaves(trees: Weights, rows: np.ndarray) -> np.ndarray:

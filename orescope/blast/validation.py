@@ -18,7 +18,7 @@ Learner = Callable[[Blasts, list[np.ndarray], int], list[np.ndarray]]
 ONE, TEN, SITE = "one blast", "a tenth", "one site"
 MOST_SINGLY = 300  # past this, ten folds give the same figures much sooner
 MOST_SITE_FOLDS = 20
-ENOUGH_SITES = 5  # to measure how sites differ
+ENOUGH_SITES = 9  # for the next to lie within them nine times in ten
 ASSUMED_SITE_ERROR = np.log(2.2)  # about that of Hudaverdi's ten sites
 LEAST_WIDENING = 1.25
 
@@ -35,13 +35,9 @@ def folds_of(blasts: Blasts, seed: int) -> dict[str, np.ndarray]:
 
 def learner(method: str) -> Learner:
     def learn(blasts: Blasts, masks: list[np.ndarray], seed: int) -> list[np.ndarray]:
-        def predict(is_held: np.ndarray) -> np.ndarray:
-            past, held = blasts[~is_held], blasts[is_held]
-            needs_no_trees = method == "hybrid" and not np.isin(held.site, past.site).any()
-            fitted = methods.fit("power_law" if needs_no_trees else method, past, seed)
-            return methods.predict(fitted, held)
-
-        return in_threads(predict, masks)
+        return in_threads(
+            lambda held: methods.fit_and_predict(method, blasts[~held], blasts[held], seed), masks
+        )
 
     return learn
 
@@ -69,12 +65,9 @@ def half_width(errors: np.ndarray) -> float:
 
 
 def new_site_width(errors: np.ndarray, sites: int, known_width: float) -> float:
-    least = (
-        LEAST_WIDENING * known_width
-        if sites >= ENOUGH_SITES
-        else max(LEAST_WIDENING * known_width, np.hypot(known_width, ASSUMED_SITE_ERROR))
-    )
-    return float(max(least, half_width(errors) if len(errors) else 0))
+    measured = half_width(errors) if len(errors) else 0
+    assumed = np.hypot(known_width, ASSUMED_SITE_ERROR) if sites < ENOUGH_SITES else 0
+    return float(max(measured, assumed, LEAST_WIDENING * known_width))
 
 
 @dataclass(frozen=True)
@@ -99,10 +92,9 @@ class Validation:
         known = float(np.median(nested[TEN]))  # the very width that is tested, and steady
         new = new_site_width(errors.get(SITE, np.zeros(0)), len(blasts.sites), known)
         if SITE in folds:
-            # The floor from known sites is left out, as the held-out site had a part in it.
-            others = [len(set(blasts.site[folds[SITE] != f])) for f in range(len(inner[SITE]))]
+            # Without the floor from known sites, in which the held-out site had a part.
             nested[SITE] = np.array(
-                [new_site_width(*each, 0) for each in zip(inner[SITE], others, strict=True)]
+                [new_site_width(each, len(blasts.sites), 0) for each in inner[SITE]]
             )
         is_covered = {way: errors[way] <= width[folds[way]] for way, width in nested.items()}
         if ONE in folds:

@@ -89,7 +89,7 @@ def run(
             "row(s) %s. In row %s, %s. The column 'reason' has the rest.",
             *(f"{len(rows):,}", some(rows), rows[0], reasons[is_unfamiliar][0]),
         )
-    options = {"field": "x50", "breaks": breaks_of(x50, [20, 40, 60, 80])}
+    options = {"field": "x50", "breaks": breaks_of(x50, [20, 40, 60, 80]), "unit": "m"}
     return Result(
         [Shown(output, "Predicted x50, m", "graduated", options)],
         {"COUNT": len(blasts), "UNFAMILIAR": int(is_unfamiliar.sum())},

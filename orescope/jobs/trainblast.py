@@ -1,3 +1,4 @@
+import re
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from ..blast.records import Records, site_key
 from ..blast.rivals import compare
 from ..blast.validation import SITE, TEN, Validation, scores
 from ..feedback import InputError, log, some, stage
+from ..headers import words
 from ..io.models import write_model
 from ..io.tables import TableInput, read_table
 from ..report import blast as pages
@@ -87,10 +89,12 @@ def _read(
     """The rows, the inputs to use, and the column of sites."""
     headings, target = headings_of(table, read_as), table.column(target_field)
     heading = headings.pop(target, target)
-    if (meant := quantity_of(heading)) not in ("", "x50"):
+    other_size = re.search(r"\b[pxdk]([1-46-9]\d)\b", " ".join(words(heading)))
+    meant = f"size that {other_size[1]}% passes" if other_size else quantity_of(heading)
+    if meant not in ("", "x50"):
         raise InputError(
             f"Column '{target}' of '{table.name}' is the {meant}. Choose the column of measured "
-            "fragment sizes."
+            "x50."
         )
     size = Column(target, split_unit(heading)[1])
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..blast.blasts import POWDER, RATIOS, Blasts
 from ..blast.headings import QUANTITIES
-from ..blast.model import Model
+from ..blast.model import FEWEST_AT_SITE, Model
 from ..blast.rivals import FOREST_TREES, HIDDEN, MOST_ROWS, site_average
 from ..blast.validation import (
     ENOUGH_SITES,
@@ -54,6 +54,15 @@ def cautions(model: Model, blasts: Blasts, validation: Validation) -> list[str]:
     if model.method == "paper":
         found.append(
             "The paper's method may predict coarser rock from more explosive. Design with 'hybrid'."
+        )
+    if small := [
+        n
+        for n, size in zip(model.sites, model.weights["sizes"], strict=True)
+        if size < FEWEST_AT_SITE
+    ]:
+        found.append(
+            f"Site(s) {some(map(repr, small))} have under {FEWEST_AT_SITE} blasts, and get the "
+            "range of a new site. Check their spelling."
         )
     if constant := [name for name in blasts.names if np.ptp(blasts.input(name)) < 1e-9]:
         found.append(
@@ -113,7 +122,8 @@ def _ranges(report: Report, blasts: Blasts, validation: Validation) -> None:
     if len(blasts.sites) < ENOUGH_SITES:
         report.text(
             f"It takes {ENOUGH_SITES} sites to measure how sites differ. With {len(blasts.sites)}, "
-            "the wider range is at least that of the ten mines in Hudaverdi's published blasts."
+            "the wider range is at least about that of the ten mines in Hudaverdi's published "
+            "blasts."
         )
 
 
@@ -152,7 +162,8 @@ def _comparison(report: Report, blasts: Blasts, validation: Validation, rivals: 
     shown = np.random.default_rng(0).permutation(len(blasts))[:MOST_DOTS]
     top = 1.1 * blasts.x50.max()
     caption = "Held-out predictions. Any past an axis is drawn at its end."
-    with report.figure(caption, 4, 2, 2.5) as plots:
+    with report.figure(caption, 4, 2, 2.6) as plots:
+        _lay_out(plots, top=0.88)
         for plot, (title, predicted) in zip(plots, rivals.items(), strict=True):
             for way, colour in ((SITE, COLOURS[1]), (validation.finest, COLOURS[0])):
                 if way in predicted:
@@ -163,7 +174,16 @@ def _comparison(report: Report, blasts: Blasts, validation: Validation, rivals: 
         for plot in plots[::4]:
             plot.set(ylabel="Predicted x50, m")
         legend = plots[0].get_legend_handles_labels()
-        plots[0].figure.legend(*legend, loc="outside upper center", ncols=2, markerscale=2)
+        plots[0].figure.legend(*legend, loc="upper center", ncols=2, markerscale=2)
+
+
+def _lay_out(plots: list[Any], top: float) -> None:
+    """By hand, as fitting eight plots' labels takes longer than scoring the methods."""
+    plots[0].figure.set_layout_engine("none")
+    for index, plot in enumerate(plots):
+        row, column = divmod(index, 4)
+        plot.set_position([0.07 + 0.235 * column, top - 0.3 - 0.47 * row, 0.19, 0.3])
+        plot.locator_params(nbins=4)
 
 
 def _twins(blasts: Blasts, validation: Validation) -> str:
@@ -193,6 +213,7 @@ def _effects(report: Report, model: Model, blasts: Blasts) -> None:
     )
     sample, rows = blasts[np.random.default_rng(0).permutation(len(blasts))[:MOST_AVERAGED]], []
     with report.figure("Ticks mark the past blasts.", 4, 2, 2.2) as plots:
+        _lay_out(plots, top=0.95)
         for plot, name in zip(plots, model.names, strict=False):
             values = blasts.input(name)
             tried = np.linspace(values.min(), values.max(), 20)

@@ -63,6 +63,15 @@ def test_the_paper_method_is_xgboost_with_the_published_settings():
     assert predicted == pytest.approx(library.predict(planned.inputs), abs=1e-5)
 
 
+@pytest.mark.parametrize("method", methods.METHODS)
+@pytest.mark.parametrize("sites", [[0, 1], [3]])
+def test_validation_scores_the_very_model_that_is_kept(method, sites):
+    past, planned = planted(60, sites=3), planted(40, seed=1)
+    past, planned = replace(past, sites=planned.sites), planned[np.isin(planned.site, sites)]
+    kept = methods.predict(methods.fit(method, past, 0), planned)
+    assert methods.fit_and_predict(method, past, planned, 0) == pytest.approx(kept, abs=1e-5)
+
+
 def test_our_extra_trees_agree_with_scikit_learn():
     past, planned = planted(150, sites=1), planted(300, sites=1, seed=1)
     weights = methods.fit("hybrid", past, 0)
@@ -124,7 +133,7 @@ def test_the_forest_that_shares_trees_agrees_with_one_for_each_fold():
 
 
 def test_the_range_holds_for_fresh_blasts():
-    past, fresh = planted(320, sites=8), planted(4000, sites=8, seed=1)
+    past, fresh = planted(320, sites=10), planted(4000, sites=10, seed=1)
     validation = Validation.of("power_law", past, 0)
     assert ONE not in validation.folds
     assert validation.widths[TEN] == pytest.approx(1.645 * 0.1, rel=0.15)

@@ -83,7 +83,9 @@ def test_the_published_blasts(tmp_path):
 def test_the_example_is_predicted_on_its_bench_plan(quarry, tmp_path):
     model, output = tmp_path / "m.orescope", tmp_path / "out.gpkg"
     trainblast.run(quarry.files["BLASTS"], "x50_m", model=model)
-    predictblast.run(quarry.files["PLANNED_BLASTS"], model, output, 0.25, oversize=1, uniformity=1.5)
+    predictblast.run(
+        quarry.files["PLANNED_BLASTS"], model, output, 0.25, oversize=1, uniformity=1.5
+    )
     found = read(output)
     assert found.crs.to_epsg() == 32645
     assert found.geometry.geom_equals(quarry.plan.geometry).all()
@@ -177,6 +179,7 @@ def test_other_units_give_the_same_answer(quarry, tmp_path, changes, options):
         ({"modulus_GPa": ("E", 1000)}, "no modulus in GPa"),
         ({"modulus_GPa": ("UCS", 1)}, "no column for modulus"),
         ({"diameter_mm": ("D", 4)}, "does not settle it"),
+        ({"x50_m": ("P80_m", 2)}, "size that 80% passes"),
         ({"x50_m": ("x50_m", 0)}, "no positive number"),
     ],
 )
@@ -260,6 +263,27 @@ def test_sites_are_matched_by_name_or_else_by_their_rock(quarry, tmp_path):
     assert new > same == unnamed
     sweep = planned.drop(columns="site").assign(powder_factor_kg_m3=[0.1, 0.6, 3])
     assert set(predict(tmp_path, sweep, quarry.model)["taken_as"]) == {"North pit"}
+
+
+def test_a_misspelt_site_is_pointed_out_and_not_trusted(quarry, tmp_path, caplog):
+    past = quarry.past.copy()
+    past.loc[0, "site"] = "Nort pit"
+    train(tmp_path, past)
+    assert "'Nort pit' have under 3 blasts" in caplog.text
+    found = predict(tmp_path, past[:2])
+    misspelt, known = found["x50_high"] / found["x50"]
+    assert misspelt > 1.5 * known
+
+
+def test_seven_strange_fields_are_taken_in_the_papers_order(tmp_path):
+    past = pd.read_csv(data("blast/hudaverdi/blasts.csv"))
+    expected = train(tmp_path, past)
+    fields = [f"input{number}" for number in range(7)]
+    past.columns = [*past.columns[:3], *fields, "x50_m"]
+    assert train(tmp_path, past, fields=fields) == expected
+    assert not predict(tmp_path, past.iloc[:, ::-1])["unfamiliar"].any()
+    with pytest.raises(InputError, match=r"'input0' .* is no input that Orescope recognises"):
+        train(tmp_path, past, fields=fields[:6])
 
 
 def test_one_site_with_few_inputs_and_a_constant_one(quarry, tmp_path, caplog):
