@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import psutil
+from threadpoolctl import threadpool_limits
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -18,8 +19,8 @@ def core_count() -> int:
 
 
 def in_threads(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """For work that releases the GIL."""
-    with ThreadPoolExecutor(core_count()) as pool:
+    """For work that releases the GIL. BLAS keeps to one thread, so that sums repeat exactly."""
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(core_count()) as pool:
         return list(pool.map(work, items))
 
 

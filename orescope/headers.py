@@ -33,6 +33,14 @@ SPELLINGS = {
     "start top topdepth depthtop desde de von 自 从 起 起始深度 起深 孔深自 深度自 顶深",
     "to": "to todepth depthto mto sampto sampleto geolto intervalto enddepth end bottom base "
     "bottomdepth depthbottom hasta ate bis a 至 到 止 终止深度 止深 孔深至 深度至 底深",
+    "spectrum": "name spectrum spectrumname spectrumid file filename reading readingid readingname "
+    "scan scanid sample samplename sampleid sampleno id column1 文件名 名称 样品号",
+    "specimen": "specimen specimenid specimenno specimenname sampleid sampleno samplenumber sample "
+    "标本号 样品号",
+    "profiles": "profiles profile",
+    "wavelength": "wavelength wavelengths wavelengthnm wavelengthum wavelengthμm wvl wl lambda nm "
+    "波长",
+    "reflectance": "reflectance reflectancepct reflectancepercent refl reflect value 反射率",
     "density": "density dens sg bd bulkdensity specificgravity 密度 体重",
 } | {f"d{axis}": _SIZES.replace("*", axis) for axis in "xyz"}
 BLOCK_INDICES = {

@@ -5,6 +5,7 @@ from typing import Any
 from headless import start_qgis
 from orescope_qgis.algorithms import parameters as declare
 from orescope_qgis.algorithms.provider import RESOURCES
+from orescope_qgis.algorithms.spectra import spectra_source
 from qgis.core import (
     QgsProcessingModelAlgorithm,
     QgsProcessingModelChildAlgorithm,
@@ -28,11 +29,26 @@ The evidence is distance to faults, their density, distance to their intersectio
 units, and distance to their contacts. Read the report's first sentence: it says whether the model
 beat simple baselines on ground that it had not seen."""
 
+SPECTRA_HELP = """Reads a spectrometer's folder, learns from the readings that you have labelled,
+and names the rest.
+
+The table of labels needs a column of the readings' names and one of their rocks. If a rock was read
+more than once, it needs a column called specimen too. Read the report's first sentence: it says how
+often the model is right on specimens that it has not seen."""
+
+TERRAIN_HELP = """Learns what known mining areas look like on a DEM, and maps ground like
+them.
+
+Ground of the study area that is not outlined counts as not mined, so keep that area to where all
+mines are known. The result shows ground that has been worked, not where ore is."""
+
 CLOSING_HELP = """Every other setting is at its default. To change one, run the tools one by one, or
 open this model from the plugin's resources folder in the model designer."""
 
 # The grade first, then any others, whether they come as a list or as text.
 ELEMENTS = "@ORE_FIELD || ';' || coalesce(try(array_to_string(@FIELDS, ';'), @FIELDS), '')"
+
+TRAINED = {"MODEL": "Model", "REPORT": "Report"}
 
 made = Source.fromChildOutput
 
@@ -158,7 +174,41 @@ def maps_to_targets() -> None:
     write("Maps to targets", MAPS_HELP, inputs, steps)
 
 
+def spectra_to_lithology() -> None:
+    inputs = [
+        spectra_source(),
+        declare.table("LABELS", "Table of labels", needed=True),
+        declare.field("CLASS_FIELD", "Its field of classes", "LABELS", needed=True),
+    ]
+    spectra = {"INPUT": made("importspectra", "OUTPUT")}
+    steps = {
+        "importspectra": (given("INPUT", "LABELS"), {}),
+        "trainlithology": (spectra | given("CLASS_FIELD", "SEED"), TRAINED),
+        "classifyspectra": (
+            spectra | {"MODEL": made("trainlithology", "MODEL")},
+            {"OUTPUT": "Lithology"},
+        ),
+    }
+    write("Spectra to lithology", SPECTRA_HELP, inputs, steps)
+
+
+def terrain_to_areas() -> None:
+    inputs = [
+        declare.raster("DEM", "Elevations or depths", needed=True),
+        declare.table("KNOWN", "Known mining areas", needed=True),
+        declare.area(),
+    ]
+    results = {"AREAS": "Areas", "OUTPUT": "Score"}
+    steps = {
+        "trainterrain": (given("DEM", "KNOWN", "AREA", "SEED"), TRAINED),
+        "mapterrain": (given("DEM") | {"MODEL": made("trainterrain", "MODEL")}, results),
+    }
+    write("Terrain to areas", TERRAIN_HELP, inputs, steps)
+
+
 if __name__ == "__main__":
     start_qgis()
     drillholes_to_targets()
     maps_to_targets()
+    spectra_to_lithology()
+    terrain_to_areas()

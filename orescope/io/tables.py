@@ -50,7 +50,7 @@ def read_table(given: TableInput) -> Table:
     if not path.exists():
         raise InputError(f"There is no file '{path}'. Check the path.")
     if path.suffix.lower() in TEXT_SUFFIXES:
-        table = _read_text(path, name)
+        table = _read_delimited(path, name)
     elif path.suffix.lower() in WORKBOOK_SUFFIXES:
         table = _read_workbook(path, source.layer, name)
     else:
@@ -67,13 +67,17 @@ def read_table(given: TableInput) -> Table:
     return replace(table, crs=CRS(source.crs)) if source.crs else table
 
 
-def _read_text(path: Path, name: str) -> Table:
+def read_text(path: Path, name: str) -> str:
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise InputError(f"'{name}' is over the limit of 2 GB for a text table. Split it.")
     decoded = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=1).best()
     if decoded is None:
         raise InputError(f"'{name}' is not readable text. Save it as CSV in UTF-8.")
-    text = io.StringIO(str(decoded), newline=None)
+    return io.StringIO(str(decoded), newline=None).read()
+
+
+def _read_delimited(path: Path, name: str) -> Table:
+    text = io.StringIO(read_text(path, name))
     lines = list(islice(text, HEADER_SEARCH))
     separator = max(",;\t| ", key=lambda candidate: _regularity(lines, candidate))
     try:
@@ -160,7 +164,9 @@ def _header_row(rows: list[list[str]], name: str) -> int:
     if not any(words):
         raise InputError(f"'{name}' has no header. Give it a first row of column names.")
     data = next((i for i, n in enumerate(filled) if n == max(filled) > words[i]), len(rows))
-    return int(np.argmax(words[: data + 1]))
+    if 0 < data < len(rows) and filled[data - 1] == filled[data] - 1 > 2 and not words[data - 1]:
+        return data - 1  # wavelengths, over a first column that has no name
+    return max(range(min(data + 1, len(rows))), key=lambda row: (words[row], filled[row]))
 
 
 def _named(body: pd.DataFrame, header: list[str]) -> pd.DataFrame:

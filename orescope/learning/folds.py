@@ -14,6 +14,13 @@ def group_folds(positive: np.ndarray, groups: np.ndarray, count: int, seed: int)
     return rounds[np.argsort(order)][group]
 
 
+def class_folds(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """The same for any number of classes: each class's groups are dealt in turn."""
+    _, first, group = np.unique(groups, return_index=True, return_inverse=True)
+    order = np.lexsort((np.random.default_rng(seed).random(len(first)), labels[first]))
+    return (np.argsort(order) % count)[group]
+
+
 def balanced(positive: np.ndarray, seed: int, most: int | None = None) -> np.ndarray:
     """Rows drawn one to one from both classes, in random order."""
     random = np.random.default_rng(seed)

@@ -1,0 +1,138 @@
+from contextlib import ExitStack
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from ..cores import core_count, in_threads
+from ..feedback import InputError, log, stage, steps
+from ..grid import Window, shape_of
+from ..io.images import Image
+from ..io.rasters import RasterInput, RasterWriter, raster_paths
+from ..spectra.bands import resampling
+from ..spectra.model import Model, refitted
+from .readings import read_lithology, restate
+from .results import Result, raster
+
+CHUNK = 1024  # pixels, which stay in the processor's cache
+MOST_CLASSES = 254
+STOPS = [0.0, 0.25, 0.5, 0.75, 1.0]
+
+
+def run(
+    input: RasterInput,
+    model: Path,
+    output: Path,
+    wavelengths: str | None = None,
+    scale: float | None = None,
+    offset: float = 0.0,
+    name_all: bool = False,
+    confidence: Path | None = None,
+    probabilities: Path | None = None,
+) -> Result:
+    trained, image = read_lithology(model), Image(input, wavelengths)
+    classes, own = trained.library.classes, trained.library.bands
+    if len(classes) > MOST_CLASSES:
+        raise InputError(
+            f"The model has {len(classes)} classes, and a map can show {MOST_CLASSES}. Merge some."
+        )
+    if image.bands.are_numbered and not own.are_numbered:
+        raise InputError(
+            f"'{image.label}' states no wavelengths. List them in nm, or name its sensor, under "
+            "the advanced parameters."
+        )
+    if own.are_numbered and not image.bands.matches(own):
+        raise InputError(
+            f"The model has {own}, and '{image.label}' has {image.bands}. Train it again, with "
+            "the wavelengths of its image."
+        )
+    is_same_sensor = image.bands.working().matches(own)
+    image.rescale(scale, offset, trained.image_scale if is_same_sensor else None)
+    bands = trained.meeting(image.bands)
+    weights = resampling(image.bands, bands)[0]
+    with stage(0, 0.1):
+        again = refitted(trained, bands, image.sample @ weights)
+    restate(trained, again, image.label)
+    used = weights.sum(axis=1) > 0
+    image.keep(used)
+    is_own = np.array_equal(weights[used], np.eye(len(bands)))
+    classify = partial(
+        _classify, image, again, None if is_own else weights[used], name_all, bool(probabilities)
+    )
+
+    legend = dict(enumerate(classes)) | ({} if name_all else {len(classes): "unfamiliar"})
+    names = [f"{name}_probability" for name in classes] if probabilities else []
+    counts, (_, _, columns) = np.zeros(len(classes) + 2, int), image.grid.shape
+    with ExitStack() as files, stage(0.1, 1):
+        paths = [output, confidence, *(raster_paths(probabilities, names) if probabilities else [])]
+        writers = {
+            layer: files.enter_context(
+                RasterWriter(path, image.grid, name, legend if layer == 1 else None)
+            )
+            for layer, (path, name) in enumerate(
+                zip(paths, ["lithology", "confidence", *names], strict=True), 1
+            )
+            if path
+        }
+        for stripes in steps(_stripes(image.tiles())):
+            tiles = [tile for stripe in stripes for tile in stripe]
+            done = iter(in_threads(classify, tiles))
+            for stripe in stripes:
+                layers = np.concatenate([next(done) for _ in stripe], axis=2)
+                for layer, writer in writers.items():
+                    writer.write((*stripe[0][:2], slice(0, columns)), layers[layer, None])
+                counts += np.bincount(
+                    np.nan_to_num(layers[0], nan=len(classes) + 1).astype(int).ravel(),
+                    minlength=len(counts),
+                )
+    strange = counts[-2] / max(counts[:-1].sum(), 1)
+    (log.warning if strange > 0.2 else log.info)(
+        "Of %s pixels, %s have no data. Of the rest, %.0f%% are unlike any spectrum in training, "
+        "as plants, water, shadow and mixed ground often are.",
+        f"{counts.sum():,}",
+        f"{counts[-1]:,}",
+        100 * strange,
+    )
+    shown = [
+        raster(writer, writer.name.replace("_", " ").capitalize(), stops=STOPS, load=layer < 3)
+        for layer, writer in writers.items()
+    ]
+    return Result(shown, {"ACCURACY": again.accuracy, "UNFAMILIAR_SHARE": float(strange)})
+
+
+def _stripes(tiles: list[Window]) -> list[list[list[Window]]]:
+    """Rows of tiles, in lots that keep every core busy."""
+    stripes = [list(stripe) for _, stripe in groupby(tiles, key=lambda tile: tile[1])]
+    lot = -(-4 * core_count() // len(stripes[0]))
+    return [stripes[at : at + lot] for at in range(0, len(stripes), lot)]
+
+
+def _classify(
+    image: Image,
+    model: Model,
+    weights: np.ndarray | None,
+    name_all: bool,
+    with_probabilities: bool,
+    tile: Window,
+) -> np.ndarray:
+    """Layers: the class or unfamiliar, the class as mapped, confidence, and each probability."""
+    stored, count = image.stored(tile), len(model.library.classes)
+    layers = np.full((3 + count * with_probabilities, len(stored)), np.nan, np.float32)
+    chunk = CHUNK * (16 if model.method == "paper" else 1)  # a call to 1,000 trees is dear
+    for at in range(0, len(stored), chunk):
+        values = image.reflectance(stored[at : at + chunk])
+        whole = np.flatnonzero(np.isfinite(values.sum(axis=1)))
+        if not len(whole):
+            continue
+        chances, unfamiliar = model.predict(
+            values[whole] if weights is None else values[whole] @ weights
+        )
+        best = chances.argmax(axis=1)
+        flagged = np.where(unfamiliar, count, best)
+        if not name_all:  # the model's confidence holds only among the rocks that it knows
+            chances[unfamiliar] = 0
+        layers[:3, at + whole] = flagged, best if name_all else flagged, chances.max(axis=1)
+        if with_probabilities:
+            layers[3:, at + whole] = chances.T
+    return layers.reshape(-1, *shape_of(tile)[1:])

@@ -1,0 +1,1 @@
+"""The example data of each workflow, as files."""

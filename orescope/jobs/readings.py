@@ -1,0 +1,86 @@
+"""What the spectral jobs share: positions, the written layer, and the model file."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import shapely
+from pyproj import CRS
+
+from ..feedback import InputError, log
+from ..headers import distinct_names
+from ..io.tables import write_layer
+from ..points import coordinates
+from ..spectra.tables import Spectra
+from ..table import Table
+
+if TYPE_CHECKING:
+    from ..spectra.model import Model
+
+KIND = "lithology"
+
+
+def located(table: Table, crs: CRS | None = None) -> Table:
+    """With points from its coordinate columns, if it has those and no geometry."""
+    if table.geometry is not None or not (table.find("x") and table.find("y")):
+        return replace(table, crs=table.crs or (None if table.geometry is None else crs))
+    xyz, found, _ = coordinates(replace(table, crs=table.crs or crs))
+    points = np.where(
+        np.isfinite(xyz[:, :2]).all(axis=1), shapely.points(xyz[:, :2]), np.array(None)
+    )
+    return replace(table, geometry=points, crs=found) if points.astype(bool).any() else table
+
+
+def write_spectra(
+    path: Path, spectra: Spectra, own: pd.DataFrame, results: pd.DataFrame | None = None
+) -> None:
+    """The name, the results, the table's own columns, and last the profiles."""
+    table, name = spectra.table, spectra.table.column("name")
+    results = pd.DataFrame(index=own.index) if results is None else results.set_axis(own.index)
+    own = own.drop(columns=name)
+    renamed = distinct_names(list(own.columns), ("name", "profiles", *results.columns))
+    for old, new in zip(own.columns, renamed, strict=True):
+        if old != new:
+            log.info("Column '%s' is written as '%s', as its name is taken.", old, new)
+    frame = pd.concat([results, own.set_axis(renamed, axis=1)], axis=1)
+    frame.insert(0, "name", spectra.names)
+    frame["profiles"] = spectra.profiles()
+    write_layer(path, frame, table.geometry, crs=table.crs)
+
+
+def read_lithology(path: Path) -> "Model":
+    from ..io.models import read_model
+    from ..spectra.model import Model
+
+    try:
+        return Model.restored(*read_model(path, KIND))
+    except KeyError as error:
+        raise InputError(
+            f"'{Path(path).name}' lacks its {error}. Train the model again."
+        ) from error
+
+
+def restate(model: "Model", again: "Model", source: str) -> None:
+    """Say what a refit has done to the score, and refuse one that has no skill left."""
+    from ..spectra.model import guessing
+
+    if again is model:
+        return
+    guess = guessing(again.library)
+    if again.accuracy <= guess:
+        raise InputError(
+            f"On the bands that it shares with '{source}' ({again.library.bands}), the model is "
+            f"right {again.accuracy:.0%} of the time, and guessing {guess:.0%}. Use a sensor that "
+            "covers the absorptions that tell these rocks apart."
+        )
+    say = log.warning if again.accuracy < model.accuracy - 0.05 else log.info
+    say(
+        "Refitted on %s, shared with '%s'. Its accuracy on held-out specimens is %.1f%% there, "
+        "against %.1f%% as trained.",
+        again.library.bands,
+        source,
+        100 * again.accuracy,
+        100 * model.accuracy,
+    )

@@ -1,0 +1,232 @@
+"""The report of a lithology model."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..learning.metrics import interval, resampled
+from ..spectra.ensemble import members
+from ..spectra.library import Library
+from ..spectra.model import Model, Trial, guessing, trial
+from .page import COLOURS, Report
+
+TITLES = {"ensemble": "Orescope's ensemble", "paper": "the paper's vote"}
+MOST_DRAWN = 40  # classes
+
+
+def _interval(library: Library, predicted: np.ndarray) -> tuple[float, float]:
+    right, ones = predicted == library.labels, np.ones(len(library))
+    return interval(resampled([lambda w: float(w @ right / w.sum())], ones, library.specimens))
+
+
+def verdict(model: Model, trials: dict[str, Trial]) -> str:
+    library, guess = model.library, guessing(model.library)
+    low, high = _interval(library, trials[model.method].predicted)
+    other = next(name for name in trials if name != model.method)
+    text = (
+        f"{'On readings' if model.caveat else 'Blind, on specimens'} held out: "
+        f"{TITLES[model.method]} names {model.accuracy:.1%} of {len(library):,} spectra rightly "
+        f"among {len(library.classes)} classes (95% interval {low:.0%} to {high:.0%}), against "
+        f"{np.mean(trials[other].predicted == library.labels):.1%} for {TITLES[other]} and "
+        f"{guess:.1%} for guessing the commonest class."
+    )
+    warning = "" if low > guess else "That is not clearly better than guessing: do not map with it."
+    return " ".join(filter(None, [text, warning, model.caveat]))
+
+
+def training_report(
+    model: Model, trials: dict[str, Trial], text: str, settings: dict[str, Any]
+) -> Report:
+    report = Report("Lithology from spectra", text, settings)
+    library, blind = model.library, trials[model.method]
+    _models(report, model, trials)
+    _classes(report, library, blind)
+    _wavelengths(report, library, blind)
+    report.section(
+        "Confidence",
+        "A confidence of 0.8 should be right 8 times in 10. It holds among these classes only. A "
+        "rock of another kind is often flagged as unfamiliar, but not when its spectrum is like "
+        f"theirs. Of the held-out spectra, {blind.unfamiliar.mean():.0%} were flagged.",
+    )
+    rows = pd.DataFrame(
+        {"stated": blind.probabilities.max(axis=1), "right": blind.predicted == library.labels}
+    )
+    steps = rows.groupby(
+        pd.cut(
+            rows.stated,
+            [0, 0.5, 0.7, 0.9, 1.01],
+            labels=["under 0.5", "0.5 to 0.7", "0.7 to 0.9", "over 0.9"],
+        ),
+        observed=True,
+    )
+    report.table(
+        [
+            {
+                "Confidence": name,
+                "Spectra": len(step),
+                "Mean confidence": step.stated.mean(),
+                "Share right": step.right.mean(),
+            }
+            for name, step in steps
+        ]
+    )
+    return report
+
+
+def _models(report: Report, model: Model, trials: dict[str, Trial]) -> None:
+    library = model.library
+    report.section(
+        "Every model",
+        f"{len(np.unique(library.specimens)):,} specimens in {len(trials['paper'].models)} folds. "
+        "The ensemble weighs its members inside each fold's training spectra. The best member "
+        "below "
+        "is best in hindsight, so its score flatters it. The mean of classes counts each class "
+        "alike.",
+    )
+    shares = {}
+    if model.method == "ensemble" and model.fitted:
+        shares = dict(zip(members(model.fitted, library), model.fitted["shares"], strict=True))
+    answers = {}
+    for method in sorted(trials, key=lambda name: name != model.method):
+        answers[TITLES[method]] = trials[method].predicted
+        answers |= {f"– {name}": choice for name, choice in trials[method].choices.items()}
+    if len(np.unique(library.specimens)) < len(library):
+        shuffled = trial(model, np.arange(len(library))).predicted
+        answers[f"{TITLES[model.method]} on a random split of readings (not blind)"] = shuffled
+    report.table(
+        [
+            {
+                "Model": name[0].upper() + name[1:],
+                "Accuracy": np.mean(predicted == library.labels),
+                "95% interval": "{:.2f} to {:.2f}".format(*_interval(library, predicted)),
+                "Mean of classes": pd.Series(predicted == library.labels)
+                .groupby(library.labels)
+                .mean()
+                .mean(),
+            }
+            | ({"Weight": round(shares.get(name[2:], np.nan), 2)} if shares else {})
+            for name, predicted in answers.items()
+        ]
+    )
+
+
+def _classes(report: Report, library: Library, blind: Trial) -> None:
+    count, names = len(library.classes), np.array(library.classes)
+    confusion = np.bincount(library.labels * count + blind.predicted, minlength=count**2).reshape(
+        count, count
+    )
+    right, sizes = np.diag(confusion), confusion.sum(axis=1)
+    wrong = confusion - np.diag(right)
+    report.section(
+        "Each class",
+        "Recall is the share of a class that was found. Precision is the share of its name's uses "
+        "that were right.",
+    )
+    report.table(
+        pd.DataFrame(
+            {
+                "Class": names,
+                "Spectra": sizes,
+                "Specimens": library.specimen_counts(),
+                "Recall": right / sizes,
+                "Precision": right / np.where(confusion.any(axis=0), confusion.sum(axis=0), np.nan),
+                "Most often taken for": np.where(
+                    wrong.any(axis=1), names[wrong.argmax(axis=1)], "–"
+                ),
+            }
+        )
+    )
+    drawn = np.sort(np.argsort(-sizes, kind="stable")[:MOST_DRAWN])
+    which = "" if len(drawn) == count else f", for the {MOST_DRAWN} largest classes"
+    with report.figure(
+        f"The confusion matrix of held-out spectra{which}.", height=min(7, 2.2 + 0.22 * count)
+    ) as (axes,):
+        shown = confusion[np.ix_(drawn, drawn)]
+        shares = shown / sizes[drawn, None]
+        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+        for row, column in np.argwhere(shown):
+            colour = "white" if shares[row, column] > 0.55 else "black"
+            axes.text(
+                column, row, shown[row, column], ha="center", va="center", color=colour, size=8
+            )
+        axes.set_xticks(
+            range(len(drawn)), names[drawn], rotation=60, ha="right", rotation_mode="anchor"
+        )
+        axes.set_yticks(range(len(drawn)), names[drawn])
+        axes.set(xlabel="Named as", ylabel="True class")
+
+    columns = min(len(drawn), 3 if len(drawn) <= 9 else 4)
+    x, label = _axis(library)
+    breaks = np.flatnonzero((np.diff(x) > 5 * np.median(np.diff(x))) & (len(x) > 30)) + 1
+    caption = "Each class's mean spectrum, with the band that holds 80% of its spectra."
+    with report.figure(caption, columns, -(-len(drawn) // columns), 1.7) as panels:
+        for axes, index in zip(panels, drawn, strict=False):
+            spectra = library.reflectance[library.labels == index]
+            at, mean, low, high = np.insert(
+                [x, spectra.mean(axis=0), *np.percentile(spectra, [10, 90], axis=0)],
+                breaks,
+                np.nan,
+                axis=1,
+            )
+            axes.fill_between(at, low, high, color=COLOURS[0], alpha=0.2, linewidth=0)
+            axes.plot(at, mean, linewidth=1)
+            axes.set_title(names[index], size=9)
+        for axes in panels[len(drawn) :]:
+            axes.set_axis_off()
+        panels[0].figure.supxlabel(label, size=9)
+        panels[0].figure.supylabel("Reflectance", size=9)
+
+
+def _axis(library: Library) -> tuple[np.ndarray, str]:
+    bands = library.bands
+    return (
+        (bands.centres * 1000, "Band") if bands.are_numbered else (bands.centres, "Wavelength, nm")
+    )
+
+
+def _wavelengths(report: Report, library: Library, blind: Trial) -> None:
+    from ..spectra.importance import deciding
+
+    windows = deciding(library, blind)
+    if library.bands.are_numbered:
+        windows[["low", "high", "at"]] *= 1000
+    report.section(
+        "The wavelengths that decide",
+        "Each window of the held-out spectra was replaced by a straight line, to see how much of "
+        "the "
+        "true class's probability is lost. The name is of what usually absorbs there.",
+    )
+    best = windows[windows.loss > 0].sort_values("loss", ascending=False)
+    best = best[
+        ~(
+            best["at"]
+            if library.bands.are_numbered
+            else best.cause.where(best.cause != "", best["at"] // 100)
+        ).duplicated()
+    ].head(6)
+    with report.figure("The probability lost without each window.", height=2.8) as (axes,):
+        widths = (windows.high - windows.low) / 2
+        axes.bar(windows.low + widths, windows.loss, 0.9 * widths.clip(upper=widths.median()))
+        for row in best.itertuples():
+            axes.annotate(
+                row.cause,
+                ((row.low + row.high) / 2, row.loss),
+                (0, 3),
+                textcoords="offset points",
+                ha="center",
+                size=8,
+            )
+        axes.set(xlabel=_axis(library)[1], ylabel="Probability lost")
+        axes.margins(y=0.15)
+    report.table(
+        [
+            {
+                "Window": f"{row.low:.0f} to {row.high:.0f}",
+                "Deepest at": f"{row.at:.0f}",
+                "Usual cause": row.cause or "–",
+                "Probability lost": row.loss,
+            }
+            for row in best.itertuples()
+        ]
+    )

@@ -1,0 +1,1 @@
+"""Lithology from reflectance spectra."""

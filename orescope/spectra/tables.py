@@ -1,0 +1,218 @@
+"""Spectra in a table: as profiles, a column for each wavelength or spectrum, or in long form."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from .. import headers
+from ..feedback import InputError, log, some
+from ..table import Table
+from .bands import Bands
+from .readings import Batch
+
+MAX_VALUES = 200_000_000
+_WAVELENGTH = re.compile(
+    r"(?:x|r|w|wl|wvl|refl?|nm|wavelength|reflectance)?[ _]?(\d+(?:[.,]\d+)?)[ _]?(?:nm|[uµμ]m)?",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Spectra:
+    table: Table  # a row for each spectrum, with a `name` and without its values
+    batches: list[Batch]
+
+    @property
+    def names(self) -> np.ndarray:
+        return self.table.labels(self.table.column("name"))
+
+    def profiles(self) -> np.ndarray:
+        """JSON, as EnMAP-Box's libraries have it, with any widths and splices."""
+        written = np.full(len(self.table), None, object)
+        for batch in self.batches:
+            shared = {"x": batch.bands.centres.tolist(), "xUnit": "nm"}
+            if not np.array_equal(batch.bands.widths, Bands.at(batch.bands.centres).widths):
+                shared["fwhm"] = batch.bands.widths.round(3).tolist()
+            shared |= {"splices": list(batch.splices)} if batch.splices else {}
+            start = json.dumps(shared, separators=(",", ":"))[:-1]
+            # pandas writes numbers several times as fast as json does, and NaN as null.
+            rows = pd.DataFrame(batch.reflectance).to_json(orient="values", double_precision=7)
+            written[batch.rows] = [f'{start},"y":[{row}]}}' for row in rows[2:-2].split("],[")]
+        return written
+
+
+def spectra_in(table: Table) -> Spectra:
+    """An error's message is a cause, to follow the table's name."""
+    if column := table.find("profiles"):
+        spectra = Spectra(_without(table, [column]), _profiles(table, column))
+    elif wavelength := table.find("wavelength"):
+        value = table.find("reflectance")
+        name = table.find("spectrum")
+        spectra = (
+            _long(table, wavelength, value, name) if value and name else _tall(table, wavelength)
+        )
+    else:
+        spectra = _wide(table)
+    check_size(spectra.batches)
+    frame = spectra.table.frame
+    if not any(column.casefold() == "name" for column in frame):
+        source = spectra.table.find("spectrum")
+        names = spectra.table.labels(source) if source else [f"row {row}" for row in frame.index]
+        frame = pd.concat([pd.Series(names, frame.index, object, "name"), frame], axis=1)
+    return replace(spectra, table=replace(spectra.table, frame=frame))
+
+
+def check_size(batches: list[Batch]) -> None:
+    if (count := sum(batch.reflectance.size for batch in batches)) > MAX_VALUES:
+        raise InputError(f"it has {count:,} values, over the limit of {MAX_VALUES:,}. Split it")
+
+
+def scale_of(values: np.ndarray) -> float:
+    """What a reflectance of 1 is written as. The highest values may be noise."""
+    ranked = np.sort(values, axis=1)  # NaN last
+    counts = np.isfinite(ranked).sum(axis=1)
+    bright = ranked[np.arange(len(ranked)), counts * 3 // 4][counts > 0]
+    brightest = np.quantile(bright, 0.99, method="lower") if len(bright) else 0
+    if brightest > 15_000:
+        raise InputError(
+            f"its values reach {brightest:,.0f}, so they are counts. Convert them to reflectance"
+        )
+    return 1 if brightest <= 1.5 else 100 if brightest <= 150 else 10_000
+
+
+def as_fraction(batch: Batch, source: str, scale: float | None = None) -> Batch:
+    if scale is None and (scale := scale_of(batch.reflectance)) > 1:
+        log.info("%s: the values are taken as reflectance times %g.", source, scale)
+    return replace(batch, reflectance=batch.reflectance / scale)
+
+
+def _without(table: Table, columns: list[str]) -> Table:
+    return replace(table, frame=table.frame.drop(columns=columns))
+
+
+def _values(table: Table, columns: list[str]) -> np.ndarray:
+    """As (row, column). Words for nothing, such as NA, are masked values."""
+    if all(pd.api.types.is_float_dtype(kind) for kind in table.frame.dtypes[columns]):
+        values = table.frame[columns].to_numpy(float)
+    else:
+        values = np.column_stack([table.numbers(column) for column in columns])
+    return np.where(
+        (np.abs(values) > 1e20) | np.isin(values, [-999, -9999, -32768]), np.nan, values
+    )
+
+
+def _wide(table: Table) -> Spectra:
+    found = {column: _WAVELENGTH.fullmatch(column.strip()) for column in table.columns}
+    named = {column: float(at[1].replace(",", ".")) for column, at in found.items() if at}
+    wavelengths = np.array(list(named.values()))
+    if len(named) < 3 or (
+        wavelengths.max() < 100 and wavelengths.min() >= 1 and not (wavelengths % 1).any()
+    ):
+        raise InputError(
+            "it holds no spectra. It needs a 'profiles' field, a column for each wavelength (named "
+            "as 350, 351 and so on), or a 'wavelength' column"
+        )
+    if abs(np.sign(np.diff(wavelengths)).mean()) < 0.8 and wavelengths.max() < 2:
+        raise InputError("its first row is not wavelengths. Give it a header that names them")
+    batch = Batch.of(wavelengths, _values(table, list(named)))
+    return Spectra(_without(table, list(named)), [as_fraction(batch, table.name)])
+
+
+def _tall(table: Table, wavelength: str) -> Spectra:
+    """A column for each spectrum, as ViewSpec exports them."""
+    names = [column for column in table.columns if column != wavelength]
+    wavelengths = table.numbers(wavelength)
+    if not names or np.isnan(wavelengths).all():
+        raise InputError(f"it has no numbers beside '{wavelength}'. Export it again")
+    if np.isnan(wavelengths).any():
+        raise InputError(
+            f"row {some(table.rows[np.isnan(wavelengths)])} has no wavelength. Correct it"
+        )
+    if len(np.unique(wavelengths)) < 0.9 * len(wavelengths):
+        raise InputError(
+            "its wavelengths repeat. For a long table, call the columns 'name', 'wavelength' and "
+            "'reflectance'"
+        )
+    batch = Batch.of(wavelengths, _values(table, names).T)
+    is_radiance = any(re.search(r"\b(rad|irr|(ir)?radiance)\b", name, re.I) for name in names)
+    if is_radiance or scale_of(batch.reflectance) > 100:
+        raise InputError("it holds counts or radiance. Export it as reflectance")
+    frame = pd.DataFrame({"name": names}, range(1, len(names) + 1), dtype=object)
+    return Spectra(Table(table.name, frame), [as_fraction(batch, table.name)])
+
+
+def _long(table: Table, wavelength: str, value: str, name: str) -> Spectra:
+    spectrum = pd.factorize(table.labels(name))[0]
+    wavelengths, values = table.numbers(wavelength), _values(table, [value])[:, 0]
+    faults = np.isnan(wavelengths) | pd.DataFrame({0: spectrum, 1: wavelengths}).duplicated()
+    if faults.any():
+        raise InputError(
+            f"row {some(table.rows[faults])} has no wavelength, or repeats one under the same "
+            f"'{name}'. Give each reading a name of its own"
+        )
+    order = np.argsort(spectrum, kind="stable")
+    starts = np.searchsorted(spectrum[order], np.arange(spectrum.max() + 1))
+    each = [({"x": wavelengths[rows]}, values[rows]) for rows in np.split(order, starts[1:])]
+    first, rest = order[starts], _without(table, [wavelength, value])
+    geometry = None if table.geometry is None else table.geometry[first]
+    rest = replace(rest, frame=rest.frame.iloc[first], geometry=geometry)
+    return Spectra(rest, _batched(dict(enumerate(each)), table.name, 100 if "%" in value else None))
+
+
+def _profiles(table: Table, column: str) -> list[Batch]:
+    each = {}
+    for row, cell in enumerate(table.frame[column]):
+        if not isinstance(cell, dict | str | bytes) or not cell:
+            continue
+        try:
+            profile = dict(cell if isinstance(cell, dict) else json.loads(cell))
+            values = np.array(profile.pop("y"), float).reshape(len(profile["x"]))
+            if profile.get("bbl"):
+                values[np.array(profile["bbl"]) == 0] = np.nan
+            axis = {
+                key: np.array(profile.get(key) or [], float) for key in ("x", "fwhm", "splices")
+            }
+            each[row] = axis, values
+        except (ValueError, KeyError, TypeError, IndexError) as error:
+            raise InputError(
+                f"row {table.rows[row]} has no profile of x and y in '{column}'. Import it again"
+            ) from error
+    return _batched(each, table.name)
+
+
+def _batched(
+    each: dict[int, tuple[dict[str, np.ndarray], np.ndarray]],
+    source: str,
+    scale: float | None = None,
+) -> list[Batch]:
+    alike: dict[tuple[bytes, ...], list[int]] = {}
+    for row, (axis, _) in each.items():
+        alike.setdefault(tuple(part.tobytes() for part in axis.values()), []).append(row)
+    batches = []
+    for rows in alike.values():
+        axis, values = each[rows[0]][0], np.array([each[row][1] for row in rows])
+        splices = tuple(map(float, axis.get("splices", ())))
+        batch = Batch.of(axis["x"], values, axis.get("fwhm"), splices)
+        batches.append(as_fraction(replace(batch, rows=np.array(rows)), source, scale))
+    return batches
+
+
+def attributes(table: Table) -> pd.DataFrame:
+    """The columns as they should be written: a text file's numbers as numbers, its ids as text."""
+    columns = {}
+    for column, cells in table.frame.items():
+        columns[column] = cells
+        if isinstance(cells.dtype, pd.CategoricalDtype) or (
+            table.geometry is None and cells.dtype == object
+        ):
+            text, read = table.labels(column), table.cells(column)
+            is_id = headers.is_label(column) or column in (
+                table.find("spectrum"),
+                table.find("hole"),
+            )
+            is_text = is_id or read.is_text.any() or read.qualifier.any()
+            columns[column] = np.where(text == "", np.array(None), text) if is_text else read.values
+    return pd.DataFrame(columns, table.frame.index)

@@ -1,0 +1,40 @@
+"""Ways to preprocess spectra. All but the first ignore brightness."""
+
+import numpy as np
+
+from .bands import Bands
+from .continuum import depths
+from .library import DARKEST
+
+BRIGHTNESS = "log reflectance"
+
+
+def views(bands: Bands, reflectance: np.ndarray, with_brightness: bool) -> dict[str, np.ndarray]:
+    """Normalising removes the contrast, which grain size sets. Roots lift weak absorptions."""
+    level = reflectance.mean(axis=1, keepdims=True).clip(1e-9)
+    positive = np.maximum(reflectance, DARKEST * np.minimum(4 * level, 1), dtype=np.float32)
+    logs = np.log(positive)
+    slope = _slope(bands, logs, 10)
+    seen = {
+        "normalised derivative": _unit(slope),
+        "root of the derivative": _unit(_root(slope)),
+        "root of a broad derivative": _root(_slope(bands, logs, 30)),
+        "continuum removed": _unit(_root(depths(bands.centres.astype(np.float32), positive))),
+    }
+    return seen | {BRIGHTNESS: logs} if with_brightness else seen
+
+
+def _slope(bands: Bands, logs: np.ndarray, over: float) -> np.ndarray:
+    step = np.median(np.diff(bands.centres))
+    apart = 1 if bands.are_numbered else int(np.clip(round(over / step), 1, len(bands) // 2))
+    lengths = np.maximum(bands.centres[apart:] - bands.centres[:-apart], apart * step)
+    return (logs[:, apart:] - logs[:, :-apart]) * (step / lengths).astype(np.float32)
+
+
+def _root(values: np.ndarray) -> np.ndarray:
+    """Straight near zero, where a true root would magnify rounding."""
+    return values / np.sqrt(np.abs(values) + np.float32(1e-5))
+
+
+def _unit(values: np.ndarray) -> np.ndarray:
+    return values / np.sqrt(np.einsum("ij,ij->i", values, values) + np.float32(1e-8))[:, None]

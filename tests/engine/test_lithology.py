@@ -1,0 +1,315 @@
+import logging
+
+import geopandas
+import numpy as np
+import pandas as pd
+import pytest
+import rasterio
+import shapely
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import LOPSIDED, class_names, data, drill, read, read_raster, write_raster
+
+from orescope.feedback import InputError
+from orescope.jobs import classifyimage, classifyspectra, trainlithology
+from orescope.jobs.readings import read_lithology
+from orescope.learning.folds import class_folds
+from orescope.spectra import paper
+from orescope.spectra.bands import Bands, resampling
+from orescope.spectra.core import intervals
+from orescope.spectra.example import ROCKS, specimens
+from orescope.spectra.readings import Batch, cleaned
+
+NM, NAMES = np.arange(400.0, 2501, 10), np.array(list(ROCKS))
+GROUND = np.array([[0, 0, 0, 1, 1, 1, 1], [0, 0, 2, 2, 1, 1, 3], [2, 2, 2, 2, 3, 3, 3]]).repeat(
+    3, 0
+)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def few_trees():
+    """The paper's 1,000 trees would take most of these tests' time."""
+    real = paper.classifiers
+
+    def smaller(*given):
+        learners = real(*given)
+        learners[1].n_estimators = 30
+        return learners
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(paper, "classifiers", smaller)
+        yield
+
+
+def made(rocks, seed, wavelengths=NM):
+    return specimens(np.asarray(rocks), wavelengths, np.random.default_rng(seed))
+
+
+def wide(path, values, wavelengths=NM, **columns):
+    spectra = pd.DataFrame(values, columns=[f"{each:g}" for each in wavelengths]).round(6)
+    pd.concat([pd.DataFrame(columns), spectra], axis=1).to_csv(path, index=False)
+    return path
+
+
+def classified(folder, model, values, wavelengths=NM, **columns):
+    names = [f"r{row}" for row in range(len(values))]
+    source = wide(folder / "new.csv", values, wavelengths, name=names, **columns)
+    classifyspectra.run(source, model, folder / "named.gpkg")
+    return read(folder / "named.gpkg")
+
+
+def cube(path, values, wavelengths=NM, **options):
+    write_raster(path, values.T.reshape(-1, *GROUND.shape), **options)
+    with rasterio.open(path, "r+") as image:
+        for band, wavelength in enumerate([] if wavelengths is None else wavelengths, 1):
+            image.update_tags(band, wavelength=wavelength)
+    return path
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder, rocks = tmp_path_factory.mktemp("lithology"), np.arange(60) % 4
+    source = wide(folder / "rocks.csv", made(rocks, 0), specimen=np.arange(60), rock=NAMES[rocks])
+    trainlithology.run(source, "rock", folder / "rocks.orescope", report=folder / "report.html")
+    return folder / "rocks.orescope"
+
+
+def test_the_report_names_the_planted_absorptions(model):
+    page = model.with_name("report.html").read_text()
+    assert "Blind, on specimens held out" in page
+    for part in ("carbonate", "Random forest", "SVM", "Decision tree", "Nearest neighbour"):
+        assert part.lower() in page.lower()
+
+
+def test_new_specimens_are_named_and_leaves_are_unfamiliar(model, tmp_path):
+    rocks = np.r_[np.arange(80) % 4, [-1] * 10]
+    named = classified(tmp_path, model, made(rocks, 1), predicted="mine")
+    assert (named.predicted[:80] == NAMES[rocks[:80]]).mean() > 0.95
+    assert named.unfamiliar[:80].mean() < 0.15
+    assert named.unfamiliar[80:].all()
+    assert (named.confidence >= named.runner_up_confidence).all()
+    assert set(named.predicted_2) == {"mine"}
+    assert named.absorption_1_nm[1:80:4].median() == pytest.approx(2336, abs=3)
+
+
+@pytest.mark.parametrize(("unit", "scale", "order"), [(1000, 1, 1), (1, 100, 1), (1000, 100, -1)])
+def test_units_and_band_order_change_nothing(model, tmp_path, unit, scale, order):
+    values = made(np.arange(12) % 4, 2)
+    plain = classified(tmp_path, model, values)
+    other = classified(tmp_path, model, values[:, ::order] * scale, NM[::order] / unit)
+    assert list(other.predicted) == list(plain.predicted)
+    np.testing.assert_allclose(other.confidence, plain.confidence, atol=2e-3)
+
+
+def test_absorption_depth_follows_wavelength_not_band_number(tmp_path):
+    batch = Batch.of(np.array([2.4, 2.2, 2.1]), np.array([0.3, 0.4, 0.6]))
+    found = classifyspectra._absorptions([batch], 1)
+    assert (found["absorption_1_nm"][0], found["absorption_1_depth"][0]) == (2200, 0.2)
+
+
+@pytest.mark.parametrize(("splice", "stated"), [(1000, ()), (1830, ()), (975, (975.0,))])
+def test_a_step_at_a_splice_comes_out_flat(splice, stated):
+    nm = np.arange(350.0, 2501)
+    flat = cleaned(Batch.of(nm, np.where(nm <= splice, 0.40, 0.44), splices=stated)).reflectance
+    assert np.ptp(flat) < 1e-6
+
+
+def test_water_bands_are_masked_only_where_noisy(model, tmp_path):
+    nm = np.arange(350.0, 2501)
+    values, water = made([1, 1], 3, nm), (nm > 1810) & (nm < 1940)
+    values[1, water] = np.random.default_rng(0).normal(0, 20, water.sum())
+    named = classified(tmp_path, model, values, nm)
+    assert list(named.predicted) == ["limestone"] * 2
+    assert [note.split()[2] for note in named.note] == ["210", "192"]  # 18 bands touch the window
+
+
+def test_missing_bands_are_refitted_never_made_up(model, tmp_path, caplog):
+    caplog.set_level(logging.INFO)
+    rocks = np.arange(40) % 4
+    swir = classified(tmp_path, model, made(rocks, 4)[:, NM >= 1300], NM[NM >= 1300])
+    assert (swir.predicted == NAMES[rocks]).mean() > 0.85
+    assert "Refitted on 121 bands from 1300 to 2500 nm" in caplog.text
+    # Without the short-wave infrared, only the iron of the sandstone is left to see.
+    vnir = classified(tmp_path, model, made(rocks, 4)[:, NM <= 1000], NM[NM <= 1000])
+    assert vnir.model_accuracy[0] == pytest.approx((vnir.predicted == NAMES[rocks]).mean(), abs=0.2)
+    assert vnir.model_accuracy[0] < 0.8 < swir.model_accuracy[0]
+    with pytest.raises(InputError, match="too little"):
+        classified(tmp_path, model, made(rocks, 4)[:, NM <= 600], NM[NM <= 600])
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.floats(400, 1500), st.floats(1, 15), st.floats(350, 2500), st.floats(1, 150))
+def test_resampling_keeps_a_straight_line_and_stays_inside(start, step, centre, width):
+    source = Bands.at(start + step * np.arange(60))
+    weights, covered = resampling(source, Bands(np.array([centre]), np.array([width])))
+    assert covered[0] <= (source.centres[0] - 0.3 <= centre <= source.centres[-1] + 0.3)
+    np.testing.assert_allclose(source.centres @ weights, centre, atol=0.3 + 0.13 * width)
+
+
+def test_repeats_and_copies_cannot_flatter_random_labels(tmp_path):
+    random = np.random.default_rng(0)
+    values, rock = made([0] * 40, 5).repeat(3, 0), NAMES[random.integers(0, 2, 40)].repeat(3)
+    noisy = values + random.normal(0, 1e-4, values.shape)
+    for name, spectra, specimen in (
+        ("repeats", noisy, np.arange(120) // 3),
+        ("copies", values, np.arange(120)),
+    ):
+        source = wide(tmp_path / f"{name}.csv", spectra, rock=rock, lab=specimen)
+        scores = trainlithology.run(source, "rock", tmp_path / "m.orescope", "lab").values
+        assert max(scores.values()) < 0.72
+
+
+@given(st.lists(st.integers(0, 30), min_size=1), st.integers(0, 9))
+@settings(max_examples=50, derandomize=True)
+def test_a_group_never_straddles_folds(groups, seed):
+    groups = np.array(groups)
+    folds = class_folds(groups % 3, groups, 5, seed)
+    assert len(set(zip(groups, folds, strict=True))) == len(set(groups))
+    assert set(folds) == set(range(min(5, len(set(groups)))))
+
+
+def test_the_papers_vote_is_scikit_learns(tmp_path):
+    from sklearn.ensemble import VotingClassifier
+
+    rocks = np.arange(40) % 2
+    source = wide(tmp_path / "rocks.csv", made(rocks, 6), rock=NAMES[rocks])
+    scores = trainlithology.run(source, "rock", tmp_path / "m.orescope", method="paper").values
+    assert scores["ACCURACY"] == scores["PAPER_ACCURACY"]
+    assert "not blind" in read_lithology(tmp_path / "m.orescope").caveat
+    vote = VotingClassifier(list(zip("fns", paper.classifiers(len(NM), 0)[1:], strict=True)))
+    expected = vote.fit(made(rocks, 6).round(6), NAMES[rocks]).predict(made(rocks, 7))
+    assert list(classified(tmp_path, tmp_path / "m.orescope", made(rocks, 7)).predicted) == list(
+        expected
+    )
+
+
+def test_core_readings_go_to_desurvey(model, tmp_path):
+    depths = [10, 11, 12, 12, 13, 30]
+    classified(tmp_path, model, made([0, 0, 1, 1, 1, 2], 8), hole="A", depth=depths)
+    core, problems = drill(tmp_path, "hole,x,y,z A,0,0,100", None, tmp_path / "named.gpkg")
+    assert list(core.from_depth) == [9.5, 10.5, 11.5, 12, 12.5, 29.5]
+    assert list(core.to_depth) == [10.5, 11.5, 12, 12.5, 13.5, 30.5]
+    assert list(core.predicted) == list(NAMES[[0, 0, 1, 1, 1, 2]])
+    assert "overlap" not in problems.to_string()
+
+
+@given(st.lists(st.integers(0, 400), min_size=1, max_size=30))
+@settings(max_examples=50, derandomize=True)
+def test_intervals_never_overlap(depths):
+    ends = intervals(np.array(["A"] * len(depths)), np.array(depths) / 4)
+    ends = ends[np.argsort(ends[:, 0])]
+    assert (np.diff(np.r_[0, ends.ravel()]) >= 0).all()
+    assert (ends[:, 1] > ends[:, 0]).all()
+
+
+def test_an_image_is_mapped_in_any_tiles_through_shade_and_noise(model, tmp_path, monkeypatch):
+    random, rocks = np.random.default_rng(0), GROUND.ravel().copy()
+    rocks[5] = -1
+    values = made(rocks, 9) * random.uniform(0.4, 1, (len(rocks), 1)) + random.normal(
+        0, 0.002, (len(rocks), len(NM))
+    )
+    values = values * 10_000
+    values[:, (NM > 1800) & (NM < 1950)], values[3], values[4] = 7, -9999, 0
+    image = cube(
+        tmp_path / "cube.tif", values[:, ::-1], NM[::-1] / 1000, nodata=-9999, dtype="int16"
+    )
+    classifyimage.run(
+        image,
+        model,
+        tmp_path / "a.tif",
+        confidence=tmp_path / "c.tif",
+        probabilities=tmp_path / "p",
+    )
+    names, confidence = (
+        class_names(tmp_path / "a.tif").ravel(),
+        read_raster(tmp_path / "c.tif").ravel(),
+    )
+    assert list(names[3:6]) == ["", "", "unfamiliar"]
+    np.testing.assert_equal(confidence[3:6], [np.nan, np.nan, 0])
+    assert (names == NAMES[rocks])[6:].mean() > 0.8
+    assert ((names != NAMES[rocks]) & (names != "unfamiliar"))[6:].mean() < 0.1
+    is_limestone = names == "limestone"
+    np.testing.assert_equal(
+        read_raster(tmp_path / "p/limestone_probability.tif").ravel()[is_limestone],
+        confidence[is_limestone],
+    )
+    monkeypatch.setattr("orescope.io.images.TILE_VALUES", 1)
+    classifyimage.run(image, model, tmp_path / "b.tif")
+    assert list(class_names(tmp_path / "b.tif").ravel()) == list(names)
+
+
+def test_polygons_train_on_an_image_with_no_wavelengths(model, tmp_path):
+    image = cube(
+        tmp_path / "cube.tif", made(GROUND.ravel(), 10)[:, [8, 50, 100, 180, 194]] * 300, None
+    )
+    rows, columns = np.mgrid[:9:3, :7].reshape(2, -1)
+    boxes = shapely.box(*LOPSIDED @ (columns + 0.1, rows + 2), *LOPSIDED @ (columns + 0.9, rows))
+    drawn = geopandas.GeoDataFrame(
+        {"rock": NAMES[GROUND[rows, columns]]}, geometry=boxes, crs=32633
+    )
+    drawn.to_crs(4326).to_file(tmp_path / "drawn.gpkg")
+    own = tmp_path / "own.orescope"
+    trainlithology.run(
+        tmp_path / "drawn.gpkg", "rock", own, image=image, report=tmp_path / "r.html"
+    )
+    assert len(read_lithology(own).library) == 42
+    classifyimage.run(image, own, tmp_path / "map.tif", name_all=True)
+    assert (class_names(tmp_path / "map.tif")[0] == NAMES[GROUND])[2::3].mean() > 0.8
+    with pytest.raises(InputError, match="states no wavelengths"):
+        classifyimage.run(image, model, tmp_path / "map.tif")
+
+
+def test_a_multispectral_sensor_is_met_on_its_own_broad_bands(model, tmp_path):
+    edges = [
+        (520, 600),
+        (630, 690),
+        (780, 860),
+        (1600, 1700),
+        (2145, 2185),
+        (2185, 2225),
+        (2235, 2285),
+        (2295, 2365),
+        (2360, 2430),
+    ]
+    fine = made(GROUND.ravel(), 11)
+    image = cube(
+        tmp_path / "aster.tif",
+        np.column_stack([fine[:, (a <= NM) & (b >= NM)].mean(axis=1) for a, b in edges]),
+        None,
+    )
+    result = classifyimage.run(image, model, tmp_path / "map.tif", "ASTER", name_all=True)
+    right = (class_names(tmp_path / "map.tif")[0] == NAMES[GROUND]).mean()
+    assert right > 0.85
+    assert result.values["ACCURACY"] == pytest.approx(right, abs=0.1)
+
+
+def test_real_images_classify_and_the_rotated_one_stays_in_place(model, tmp_path):
+    classifyimage.run(data("spectra/cube/cubus_gamsberg_subset"), model, tmp_path / "a.tif")
+    assert (class_names(tmp_path / "a.tif") != "").sum() > 240
+    classifyimage.run(next(data("spectra/cube").glob("*.img")), model, tmp_path / "b.tif")
+    with rasterio.open(tmp_path / "b.tif") as result:
+        turn = np.radians(75)  # anticlockwise, from the header
+        along = 724440.117 + 11 * np.cos(turn), 4077192.168 + 11 * np.sin(turn)
+        assert result.transform @ (10, 0) == pytest.approx(along, abs=1e-3)
+        assert result.crs.to_epsg() == 32612
+    assert (class_names(tmp_path / "b.tif") != "").all()
+
+
+def test_real_rocks_beat_the_papers_vote(tmp_path):
+    rocks = pd.read_csv(data("spectra/ecostress_rocks/spectra.csv"))
+    rocks[rocks.lithology.isin(["granite", "limestone", "sandstone"])].to_csv(
+        tmp_path / "three.csv", index=False
+    )
+    scores = trainlithology.run(tmp_path / "three.csv", "lithology", tmp_path / "m.orescope").values
+    assert scores["ACCURACY"] > 0.88
+    assert scores["PAPER_ACCURACY"] < 0.7
+
+
+@pytest.mark.parametrize(
+    ("rock", "fault"),
+    [("aaaa", "one 'rock' only"), ("abcd", "one specimen each"), ("    ", "Label some")],
+)
+def test_labels_that_cannot_be_tested_are_refused(tmp_path, rock, fault):
+    source = wide(tmp_path / "rocks.csv", made([0, 1, 2, 3], 0), name=list("wxyz"), rock=list(rock))
+    with pytest.raises(InputError, match=fault):
+        trainlithology.run(source, "rock", tmp_path / "m.orescope")
