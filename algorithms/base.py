@@ -133,15 +133,15 @@ class Algorithm(QgsProcessingAlgorithm):
         for name, output in outputs.named.items():
             values[name] = output.uri
             loading.requeue(context, asked[name], values[name])
-        for order, shown in enumerate(reversed(result["layers"])):
+        for place, shown in enumerate(result["layers"]):
             uri = outputs.final(shown["path"])
             styles.save_style(uri, shown)
             in_folder = uri not in (output.uri for output in outputs.named.values())
             add = in_folder and shown["load"]
-            loading.dress(context, uri, shown["title"], self.displayName(), add, order)
-        report = values["REPORT"] if "REPORT" in outputs.named else ""
-        if context.project() and (report or not loading.in_model(context)):
-            runs.announce(self.displayName(), report, [each["title"] for each in result["layers"]])
+            loading.dress(context, uri, shown["title"], self.displayName(), add, place)
+        files = {name: values[name] for name in outputs.named}
+        if context.project() and ("REPORT" in files or not loading.in_model(context)):
+            runs.announce(self, files, [each["title"] for each in result["layers"]])
         return values
 
     def _argument(self, definition: Any, parameters: Values, inputs: Inputs) -> Any:

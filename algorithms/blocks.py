@@ -24,8 +24,8 @@ EXPORTS = (
 class ValidateBlocks(Algorithm):
     """Checks a block model against its samples: bias, swath plots and leave-hole-out errors.
 
-    A raster from Krige holds its own samples. For any other, give the composites; no hole can then
-    be left out, and the errors are not blind.
+    A raster from Krige holds its own samples. For any other, give the composites under Advanced; no
+    hole can then be left out, and the errors are not blind.
 
     Bias is the blocks' mean against that of the samples, declustered by the volume that each is
     nearest to. Within 5% is usual. A model can pass these checks and still be wrong far from holes,
@@ -36,10 +36,12 @@ class ValidateBlocks(Algorithm):
 
     def declare(self) -> list[Any]:
         return [
-            declare.raster("INPUT", "Grades", needed=True),
-            declare.table("SAMPLES", "Composites, for a model made elsewhere"),
-            declare.field("FIELD", "Their grade field", "SAMPLES"),
-            *declare.advanced(declare.seed()),
+            declare.raster("INPUT", "Block raster of grades", needed=True),
+            *declare.advanced(
+                declare.table("SAMPLES", "Composites, for a model made elsewhere"),
+                declare.field("FIELD", "Their grade field", "SAMPLES"),
+                declare.seed(),
+            ),
             declare.vector_out("OUTPUT", "Errors", declare.POINTS),
             declare.vector_out("SWATH_TABLE", "Swaths", declare.TABLE, by_default=False),
             declare.report(),
@@ -51,7 +53,8 @@ class ValidateBlocks(Algorithm):
 
 
 class GradeTonnage(Algorithm):
-    """Counts the tonnes, mean grade and contained metal at or above each cut-off.
+    """Counts the tonnes, mean grade and contained metal of a block raster at or above each cut-off,
+    as a table and curves.
 
     The grade's unit is read from its name, as in Cu_pct or Au_gpt. Metal is in tonnes for percent,
     and in grams and troy ounces for g/t, ppm and ppb. Blocks with no density in the raster take the
@@ -66,10 +69,9 @@ class GradeTonnage(Algorithm):
 
     def declare(self) -> list[Any]:
         return [
-            declare.raster("INPUT", "Grades", needed=True),
+            declare.raster("INPUT", "Block raster of grades", needed=True),
             declare.text("CUTOFFS", "Cut-offs, with spaces between (round steps, if empty)"),
             declare.number("DENSITY", "Density, t/m³", 2.7, 0.5, 10),
-            declare.raster("DENSITY_RASTER", "Or a block raster of density"),
             declare.choice(
                 "UNIT",
                 "Unit of the grade",
@@ -82,6 +84,7 @@ class GradeTonnage(Algorithm):
                 "oz/ton",
             ),
             *declare.advanced(
+                declare.raster("DENSITY_RASTER", "Block raster of density"),
                 declare.raster("DOMAINS", "Domains"),
                 declare.text("DOMAIN", "Domains to count, with semicolons between"),
                 declare.raster("SHARE", "Share of each block to count, from 0 to 1"),
@@ -155,7 +158,7 @@ class ImportBlocks(Algorithm):
                     for name, label in columns.items()
                 ),
             ),
-            declare.folder_out("OUTPUT", "Folder"),
+            declare.folder_out("OUTPUT", "Folder for the rasters"),
             QgsProcessingOutputMultipleLayers("LAYERS", "Block rasters"),
             QgsProcessingOutputRasterLayer("FIRST", "Block raster of the first field"),
         ]

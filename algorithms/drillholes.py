@@ -106,9 +106,9 @@ class Composite(Algorithm):
     is not zero: a composite with too little coverage is left empty. Text columns take the value
     that fills most of the length.
 
-    Give logs to break the composites at contacts and to carry the rock types. The report shows the
-    metal that each top cut would remove. If only promising core was assayed, the composites
-    overstate the rock as a whole: see Desurvey's report.
+    Under Advanced, give logs to break the composites at contacts and to carry the rock types. The
+    report shows the metal that each top cut would remove. If only promising core was assayed, the
+    composites overstate the rock as a whole: see Desurvey's report.
     """
 
     title, section = "Composite", SECTION
@@ -118,12 +118,12 @@ class Composite(Algorithm):
             declare.table("INPUT", "Desurveyed intervals", needed=True, kind=declare.LINES),
             declare.field("FIELDS", "Fields (all, if none is chosen)", "INPUT", several=True),
             declare.length("LENGTH", "Length, in map units", 5.0),
-            declare.table(
-                "GEOLOGY", "Desurveyed logs, to break at their contacts", kind=declare.LINES
-            ),
-            declare.field("DOMAIN_FIELD", "Their column of domains", "GEOLOGY"),
-            declare.text("TOP_CUTS", "Top cuts, as Cu = 5; Au = p99 (a percentile)"),
             *declare.advanced(
+                declare.table(
+                    "GEOLOGY", "Desurveyed logs, to break at their contacts", kind=declare.LINES
+                ),
+                declare.field("DOMAIN_FIELD", "Their column of domains", "GEOLOGY"),
+                declare.text("TOP_CUTS", "Top cuts, as Cu = 5; Au = p99 (a percentile)"),
                 declare.number(
                     "MIN_COVERAGE", "Least sampled share of a composite, %", 50.0, 0, 100
                 ),
@@ -135,7 +135,8 @@ class Composite(Algorithm):
 
 
 class Intercepts(Algorithm):
-    """Picks the significant intervals of each hole, as a company would announce them.
+    """Picks the significant intervals of each hole from desurveyed assays, as a company would
+    announce them. They come out as 3D lines with their length and grades.
 
     An intercept starts and ends at or above the cut-off. It spans a stretch of waste or unsampled
     core only if that is short enough, and the whole still averages the cut-off. Every grade is

@@ -21,7 +21,8 @@ def _as_map() -> Parameter:
 
 
 class Variogram(Algorithm):
-    """Measures how samples differ with distance, and fits a nested model for Krige to use.
+    """Measures how the grades of composites or samples differ with distance, and fits a nested
+    model for Krige to use.
 
     The report plots the model against the measurements in all directions, down the hole and along
     each axis. Anisotropy is kept only if it predicts left-out holes clearly better, unless you
@@ -57,8 +58,8 @@ class Krige(Algorithm):
     2D ones.
 
     Each field gives a raster and its kriging variance. A block raster's bands are levels, the top
-    one first: step through them with View, Elevation Controller. With no variogram, one is fitted
-    to each field.
+    one first: step through them with View, Data Filtering, Elevation Controller. With no variogram,
+    one is fitted to each field.
 
     Blocks beyond the search's reach stay empty, and so does the air. Unless you give the ground or
     the highest elevation, the ground is taken from the uppermost collars. With domains, a block
@@ -75,9 +76,11 @@ class Krige(Algorithm):
             declare.table("INPUT", "Composites or samples", needed=True),
             declare.field("FIELDS", "Fields", "INPUT", needed=True, several=True),
             declare.block_size(),
-            declare.file("VARIOGRAM", "Variogram (fitted, if not set)", declare.JSON_FILES),
-            declare.raster("DOMAINS", "Domains, as hard boundaries and as the grid"),
-            declare.topography(),
+            *declare.advanced(
+                declare.file("VARIOGRAM", "Variogram (fitted, if not set)", declare.JSON_FILES),
+                declare.raster("DOMAINS", "Domains, as hard boundaries and as the grid"),
+                declare.topography(),
+            ),
             *declare.grid(),
             *declare.advanced(
                 declare.field("DOMAIN_FIELD", "The samples' logged domain", "INPUT"),
@@ -109,7 +112,7 @@ class Krige(Algorithm):
                 declare.hole_field("INPUT"),
                 _as_map(),
             ),
-            declare.folder_out("OUTPUT", "Folder"),
+            declare.folder_out("OUTPUT", "Folder for the rasters"),
             declare.report(),
             QgsProcessingOutputMultipleLayers("LAYERS", "Estimates"),
             QgsProcessingOutputRasterLayer("ESTIMATE", "Estimate of the first field"),

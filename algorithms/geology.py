@@ -35,11 +35,13 @@ class ModelDomains(Algorithm):
     def declare(self) -> list[Any]:
         return [
             declare.table("INPUT", "Desurveyed logs or assays", needed=True),
-            declare.field("FIELD", "Field", "INPUT", needed=True),
+            declare.field("FIELD", "Field of classes, or of grades", "INPUT", needed=True),
             declare.number("CUTOFF", "Cut-off, for a grade shell"),
-            declare.several("OUTLINES", "Outlines digitised on sections", declare.POLYGONS),
             declare.block_size(),
-            declare.topography(),
+            *declare.advanced(
+                declare.several("OUTLINES", "Outlines digitised on sections", declare.POLYGONS),
+                declare.topography(),
+            ),
             *declare.grid(),
             *declare.advanced(
                 declare.file(
@@ -79,8 +81,8 @@ class FlagSolid(Algorithm):
         return [
             declare.several("INPUT", "Wireframes", declare.FILES, needed=True),
             declare.raster(template.name(), "Block raster whose grid to use"),
-            declare.crs("Otherwise, the wireframes' CRS"),
-            declare.length("BLOCK_SIZE", "and the block size"),
+            declare.crs("CRS of the wireframes, if there is no block raster"),
+            declare.length("BLOCK_SIZE", "Block size, if there is no block raster"),
             *settings,
             *declare.advanced(declare.text("NAME", "Name of the result, as evidence", "solids")),
             declare.raster_out("OUTPUT", "Solids", needed=True),
@@ -95,6 +97,8 @@ class Section(Algorithm):
     the line and y is the elevation, so the layers lie near the map's origin: use Zoom to Layer, and
     add that view to a print layout. Holes take the blocks' colours if they have the same field.
 
+    For a quick look, use Draw a section in the Orescope menu.
+
     To interpret the section, digitise polygons in the outlines layer, name their domain, and give
     that layer to Model domains.
 
@@ -107,11 +111,13 @@ class Section(Algorithm):
         return [
             declare.raster("INPUT", "Block raster", needed=True),
             declare.table("LINE", "Line", kind=declare.LINES),
-            QgsProcessingParameterPoint("START", "Or its start", optional=True),
-            QgsProcessingParameterPoint("END", "and its end", optional=True),
+            QgsProcessingParameterPoint("START", "Start, if there is no line", optional=True),
+            QgsProcessingParameterPoint("END", "End, if there is no line", optional=True),
             declare.table("HOLES", "Desurveyed intervals or composites"),
             declare.field("FIELD", "Colour the holes by", "HOLES"),
-            declare.length("WIDTH", "Width of the corridor of holes (4 blocks, if not set)"),
+            *declare.advanced(
+                declare.length("WIDTH", "Width of the corridor of holes (4 blocks, if not set)"),
+            ),
             declare.raster_out("OUTPUT", "Section", needed=True),
             declare.vector_out("INTERVALS", "Holes on section", declare.ANY_SHAPE),
             declare.vector_out("FRAME", "Section frame", declare.LINES),

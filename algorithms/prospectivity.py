@@ -14,12 +14,12 @@ SECTION = "Prospectivity"
 
 
 def _evidence(needed: bool = True) -> Parameter:
-    return declare.rasters("EVIDENCE", "Evidence", needed)
+    return declare.rasters("EVIDENCE", "Evidence rasters", needed)
 
 
 def _ore() -> list[Parameter]:
     return [
-        declare.field("ORE_FIELD", "Grade field", "KNOWN"),
+        declare.field("ORE_FIELD", "Grade field, for composites", "KNOWN"),
         declare.number("CUTOFF", "Cut-off: ore has this grade or more"),
     ]
 
@@ -29,8 +29,12 @@ def _known_ore() -> list[Parameter]:
         _evidence(),
         declare.table("KNOWN", "Composites, or known deposits"),
         *_ore(),
-        declare.raster("ORE", "Or a raster of known ore (1) and other ground (0)"),
         declare.area(),
+        *declare.advanced(
+            declare.raster(
+                "ORE", "Raster of known ore (1) and other ground (0), in place of points"
+            )
+        ),
     ]
 
 
@@ -70,7 +74,7 @@ def _scores() -> list[Any]:
 
 class InformationValue(Algorithm):
     """Scores each block by how strongly its markers go with known ore, and outlines a favourable
-    zone.
+    zone. Give evidence rasters, and either known deposits or composites with a cut-off.
 
     A marker's weight is log10 of its share of the ore over its share of the ground. Markers are
     classes of each evidence layer, or your own, such as: Cu_pct &gt; 0.2; 20 &lt;= Mo_ppm &lt; 80;
@@ -86,8 +90,8 @@ class InformationValue(Algorithm):
     def declare(self) -> list[Any]:
         return [
             *_known_ore(),
-            declare.text("MARKERS", "Markers, with semicolons between (automatic, if empty)"),
             *declare.advanced(
+                declare.text("MARKERS", "Markers, with semicolons between (automatic, if empty)"),
                 declare.count("CLASSES", "Automatic classes for each layer", None, 2, 100),
                 declare.number("THRESHOLD", "Threshold of the favourable zone"),
             ),
@@ -104,6 +108,7 @@ class InformationValue(Algorithm):
 
 class WeightsOfEvidence(Algorithm):
     """Updates the prior chance of a deposit with a weight for each evidence layer, by Bayes' rule.
+    Give evidence rasters and known deposits. The result is a raster of posterior chance.
 
     Classes get a weight each. A measurement, such as distance to faults, is accumulated from its
     better end, and cut in two where its studentised contrast is highest. The table lists W+, W- and
@@ -203,7 +208,7 @@ class ApplyProspectivity(Algorithm):
 
 
 class Targets(Algorithm):
-    """Finds connected bodies of high score, and ranks them by size and strength.
+    """Finds connected bodies of high score in a raster, and ranks them by size and strength.
 
     Each is an outline in plan with its volume, depth range and distance to the nearest hole, in
     metres. Its status is known ore, extension (some ore, but mostly undrilled), drilled (tested,

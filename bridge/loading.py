@@ -1,17 +1,28 @@
-"""Name and style the layers that Processing adds to the project after a run."""
+"""Name, style and group the layers that Processing adds to the project after a run."""
 
 from __future__ import annotations
 
 from qgis.core import (
+    Qgis,
+    QgsLayerTreeGroup,
+    QgsLayerTreeLayer,
     QgsMapLayer,
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
+    QgsRasterLayer,
 )
 
+PLACE = "orescope/place"  # a layer's property: its position among the results of its tool
 
-class _DefaultStyle(QgsProcessingLayerPostProcessorInterface):
-    """Processing opens its results without their stored style."""
+
+class _Arrival(QgsProcessingLayerPostProcessorInterface):
+    """Processing opens its results without their stored style, and a model's in any order."""
+
+    def __init__(self, uri: str, run: str, place: int) -> None:
+        super().__init__()
+        self.uri, self.run, self.place = uri, run, place
+        self.group: QgsLayerTreeGroup | None = None
 
     def postProcessLayer(
         self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
@@ -19,9 +30,41 @@ class _DefaultStyle(QgsProcessingLayerPostProcessorInterface):
         _waiting.discard(self)
         layer.loadDefaultStyle()
         layer.triggerRepaint()
+        queued = context.layersToLoadOnCompletion()
+        root = queued[self.uri].project.layerTreeRoot()
+        node = root.findLayer(layer)
+        # A layer that was written over stays where it is, as does one in a group of the user's.
+        if node is None or layer.customProperty(PLACE) is not None or queued[self.uri].groupName:
+            return
+        layer.setCustomProperty(PLACE, self.place)
+        if self.group is None:
+            self.group = root.insertGroup(0, self.run)
+            for details in queued.values():
+                if isinstance(other := details.postProcessor(), _Arrival):
+                    other.group = self.group
+        _move(node, self.group)
 
 
-_waiting: set[_DefaultStyle] = set()  # Python would otherwise collect them before they are called
+_waiting: set[_Arrival] = set()  # Python would otherwise collect them before they are called
+
+
+def _depth(layer: QgsMapLayer) -> tuple[int, int]:
+    """Outlines, points, lines, tables and then rasters, so that none hides another."""
+    kinds = Qgis.GeometryType.Polygon, Qgis.GeometryType.Point, Qgis.GeometryType.Line
+    if isinstance(layer, QgsRasterLayer):
+        return 4, layer.customProperty(PLACE)
+    kind = layer.geometryType()
+    return kinds.index(kind) if kind in kinds else 3, layer.customProperty(PLACE)
+
+
+def _move(node: QgsLayerTreeLayer, group: QgsLayerTreeGroup) -> None:
+    above = sum(_depth(each.layer()) <= _depth(node.layer()) for each in group.findLayers())
+    group.insertLayer(above, node.layer())
+    node.parent().removeChildNode(node)
+    rasters = [each for each in group.findLayers() if isinstance(each.layer(), QgsRasterLayer)]
+    for covered in rasters[1:]:
+        covered.setItemVisibilityChecked(False)
+        covered.setExpanded(False)
 
 
 def in_model(context: QgsProcessingContext) -> bool:
@@ -37,7 +80,7 @@ def requeue(context: QgsProcessingContext, asked: str, uri: str) -> None:
 
 
 def dress(
-    context: QgsProcessingContext, uri: str, title: str, group: str, add: bool, order: int
+    context: QgsProcessingContext, uri: str, title: str, tool: str, add: bool, place: int
 ) -> None:
     """`add` queues a layer that has no destination of its own to ask for that."""
     if add and context.project() and not in_model(context):
@@ -45,10 +88,10 @@ def dress(
             uri, QgsProcessingContext.LayerDetails(title, context.project(), title)
         )
     if context.willLoadLayerOnCompletion(uri):
-        details, styler = context.layerToLoadOnCompletionDetails(uri), _DefaultStyle()
+        model = in_model(context) and context.expressionContext().variable("model_name")
+        arrival = _Arrival(uri, model or tool, place)
+        details = context.layerToLoadOnCompletionDetails(uri)
         details.name = title
         details.forceName = add
-        details.groupName = details.groupName or group
-        details.layerSortKey = details.layerSortKey or order
-        _waiting.add(styler)
-        details.setPostProcessor(styler)
+        _waiting.add(arrival)
+        details.setPostProcessor(arrival)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import queue
 import signal
-import subprocess
+import subprocess  # nosec B404
 import sys
 import threading
 import time
@@ -75,7 +75,7 @@ def run(
 ) -> str | None:
     """Pass each line of standard output to `hear`. Returns how the process failed, if it did."""
     try:
-        process = subprocess.Popen(
+        process = subprocess.Popen(  # nosec B603
             [str(python), *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -146,7 +146,7 @@ def _end_tree(process: subprocess.Popen[str]) -> None:
             os.killpg(process.pid, signal.SIGKILL)
     elif process.poll() is None:
         taskkill = Path(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-        subprocess.run(
+        subprocess.run(  # nosec B603
             [taskkill, "/T", "/F", "/PID", str(process.pid)],
             capture_output=True,
             creationflags=subprocess.CREATE_NO_WINDOW,

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 
-from qgis.core import QgsProject
+from qgis.core import QgsProcessingAlgorithm, QgsProject
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 ENTRY = "Orescope", "runs"
@@ -24,6 +24,8 @@ class Run:
     verdict: str
     report: str = ""
     relative: str = ""  # the report again, for a project that is moved with it
+    tool: str = ""
+    model: str = ""
 
     def report_in(self, project: QgsProject) -> Path | None:
         """Only a web page: a project from elsewhere could name a program."""
@@ -39,12 +41,15 @@ class _News(QObject):
 news = _News()
 
 
-def announce(title: str, report: str, layers: list[str]) -> None:
+def announce(tool: QgsProcessingAlgorithm, files: dict[str, str], layers: list[str]) -> None:
     """A run with no report is summed up by the layers that it made."""
+    report, now = files.get("REPORT", ""), f"{datetime.now():%Y-%m-%d %H:%M}"
     page = Path(report).read_text("utf-8", "replace") if report else ""
     found = re.search(r'<p class="verdict">(.*?)</p>', page, re.DOTALL)
     verdict = html.unescape(found[1]) if found else ", ".join(layers)
-    news.finished.emit(Run(title, f"{datetime.now():%Y-%m-%d %H:%M}", verdict, report))
+    news.finished.emit(
+        Run(tool.displayName(), now, verdict, report, "", tool.name(), files.get("MODEL", ""))
+    )
 
 
 def read(project: QgsProject) -> list[Run]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from qgis.core import QgsApplication
+import re
+
+from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
 from qgis.PyQt.QtCore import QCoreApplication, QLocale, QTranslator
 
 from .process import PLUGIN
@@ -12,8 +14,18 @@ FOLDER = PLUGIN / "i18n"
 
 
 def tr(text: str) -> str:
-    # As bytes, since PyQt5 refuses a source text that is not ASCII.
+    # As bytes, since on Qt5 it refuses a source text that is not ASCII.
     return QCoreApplication.translate(CONTEXT, text.encode())
+
+
+def translate_model(model: QgsProcessingModelAlgorithm) -> None:
+    """A model's file holds English."""
+    model.setName(tr(model.displayName()))
+    model.setGroup(tr(model.group()))
+    for definition in model.parameterDefinitions():
+        definition.setDescription(tr(definition.description()))
+    paragraphs = re.findall("<p>(.*?)</p>", model.helpContent()["ALG_DESC"])
+    model.setHelpContent({"ALG_DESC": "".join(f"<p>{tr(each)}</p>" for each in paragraphs)})
 
 
 def install(language: str = "") -> QTranslator:

@@ -11,7 +11,6 @@ from typing import Any
 
 from qgis.core import (
     Qgis,
-    QgsApplication,
     QgsMapLayer,
     QgsProject,
     QgsRasterLayer,
@@ -23,7 +22,7 @@ from qgis.PyQt.QtCore import QStandardPaths
 from ..bridge.outputs import RASTERS
 from ..bridge.translation import tr
 from .background import Background
-from .widgets import Page, link, open_dialog, warn
+from .widgets import Page, open_dialog, title_of, warn
 
 ENTRY = "Orescope", "example"
 OUTPUT_NAME = "orescope/example"  # a layer's property
@@ -66,6 +65,63 @@ def workflows() -> list[Workflow]:
                     "FIELDS": ["Mo_ppm"],
                     "BLOCK_SIZE": 25,
                 }
+            },
+        ),
+        Workflow(
+            tr("Regional maps"),
+            tr(
+                "A district with faults, a geological map and known deposits. Where are the others?"
+            ),
+            {
+                "DEPOSITS": tr("Known deposits"),
+                "FAULTS": tr("Faults"),
+                "DISTRICT": tr("Study area"),
+                "UNITS": tr("Geological map"),
+            },
+            {
+                "mapstotargets": {
+                    "FAULTS": Made("FAULTS"),
+                    "GEOLOGY": Made("UNITS"),
+                    "FIELD": "unit",
+                    "KNOWN": Made("DEPOSITS"),
+                    "AREA": Made("DISTRICT"),
+                }
+            },
+        ),
+        Workflow(
+            tr("Spectra"),
+            tr("A spectrometer's folder, in which some readings are labelled. What are the rest?"),
+            {"SPECTRA_LABELS": tr("Table of labels"), "IMAGE": tr("Hyperspectral image")},
+            {
+                "spectratolithology": {
+                    "INPUT": Beside("spectra"),
+                    "LABELS": Made("SPECTRA_LABELS"),
+                    "CLASS_FIELD": "rock",
+                    "model": Beside("lithology.orescope"),
+                },
+                "classifyimage": {"INPUT": Made("IMAGE"), "MODEL": Beside("lithology.orescope")},
+            },
+        ),
+        Workflow(
+            tr("Terrain"),
+            tr("Hills with mines, two of which are not on record. Where are they?"),
+            {"MINED_AREAS": tr("Known mining areas"), "DEM": tr("Terrain")},
+            {"terraintoareas": {"DEM": Made("DEM"), "KNOWN": Made("MINED_AREAS")}},
+        ),
+        Workflow(
+            tr("Blasting"),
+            tr("Past blasts, and a plan of the next. How coarse will their rock be?"),
+            {"PLANNED_BLASTS": tr("Planned blasts"), "BLASTS": tr("Past blasts")},
+            {
+                "trainblast": {
+                    "INPUT": Made("BLASTS"),
+                    "TARGET_FIELD": "x50_m",
+                    "MODEL": Beside("blast.orescope"),
+                },
+                "predictblast": {
+                    "INPUT": Made("PLANNED_BLASTS"),
+                    "MODEL": Beside("blast.orescope"),
+                },
             },
         ),
     ]
@@ -123,27 +179,25 @@ def _surroundings(layer: QgsMapLayer) -> QgsReferencedRectangle:
     return QgsReferencedRectangle(layer.extent().scaled(1.3), layer.crs())
 
 
-def _title_of(tool: str) -> str:
-    return QgsApplication.processingRegistry().algorithmById(f"orescope:{tool}").displayName()
-
-
 class ExamplePage(Page):
     def __init__(self, iface: Any) -> None:
-        super().__init__(self._start)
+        super().__init__()
         self.iface = iface
-        self.steps = [(workflow, tool) for workflow in workflows() for tool in workflow.steps]
+
+    def fill(self) -> None:
+        self.acts.clear()
         lead = tr("All of this data is made up. A link opens a tool that is filled in: press Run.")
         parts = [f"<p>{escape(lead)}</p>"]
         for workflow in workflows():
             links = (
-                link(self.steps.index((workflow, tool)), _title_of(tool)) for tool in workflow.steps
+                self.link(title_of(tool), self._start, workflow, tool) for tool in workflow.steps
             )
-            heading = f"<b>{escape(workflow.title)}</b>"
-            parts.append(f"<p>{'<br>'.join([heading, escape(workflow.story), *links])}</p>")
+            lines = f"<b>{escape(workflow.title)}</b>", escape(workflow.story), " → ".join(links)
+            parts.append(f"<p>{'<br>'.join(lines)}</p>")
         self.setHtml("".join(parts))
 
-    def _start(self, index: int) -> None:
-        (workflow, tool), project = self.steps[index], QgsProject.instance()
+    def _start(self, workflow: Workflow, tool: str) -> None:
+        project = QgsProject.instance()
         layers = _layers(project)
         own = [layers[name] for name in workflow.layers if name in layers]
         for layer in own:

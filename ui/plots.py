@@ -121,7 +121,7 @@ class HoleLog(Plot):
         down = Axis(min(0, *depths), max(depths), 4 * line, self.height() - line)
         self.rule(painter, down, left, right, line)
         self.write(painter, QRectF(4, 4, right, line), self.hole, ALIGN.AlignLeft)
-        self.write(painter, QRectF(0, 1.6 * line, left, line), tr("Depth"))
+        self.write(painter, QRectF(0, 2.5 * line, left, line), tr("Depth"))
         width = (right - left) / len(self.tracks)
         for column, track in enumerate(self.tracks):
             head = QRectF(left + column * width, 1.6 * line, width - 5, line)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from html import escape
 from typing import Any
 
@@ -16,7 +17,14 @@ from ..bridge.translation import tr
 from .example import ExamplePage, is_example
 from .selection import plot_of
 from .targets import Targets, holds_targets
-from .widgets import Page, link, note, warn
+from .widgets import Page, note, open_dialog, title_of, warn
+
+APPLIED_BY = {
+    "trainprospectivity": ["applyprospectivity"],
+    "trainlithology": ["classifyspectra", "classifyimage"],
+    "trainterrain": ["mapterrain"],
+    "trainblast": ["predictblast"],
+}
 
 
 class ResultsPanel(QgsDockWidget):
@@ -24,7 +32,7 @@ class ResultsPanel(QgsDockWidget):
         super().__init__(tr("Orescope results"), iface.mainWindow())
         self.setObjectName("OrescopeResults")
         self.iface, self.project = iface, QgsProject.instance()
-        self.example, self.runs = ExamplePage(iface), Page(self._open_report)
+        self.example, self.runs = ExamplePage(iface), Page()
         self.targets, self.plot = Targets(iface.mapCanvas()), QScrollArea(widgetResizable=True)
         self.tabs = QTabWidget(minimumWidth=22 * self.fontMetrics().height())
         self.tabs.addTab(self.example, tr("Example"))
@@ -42,6 +50,8 @@ class ResultsPanel(QgsDockWidget):
 
     def reload(self) -> None:
         self._list_runs()
+        if is_example(self.project):
+            self.example.fill()
         self.tabs.setTabVisible(0, is_example(self.project))
         self.tabs.setCurrentWidget(self.example if is_example(self.project) else self.runs)
         hint = note(tr("Select a hole or some spectra, on the map or in a table, to plot them."))
@@ -56,15 +66,20 @@ class ResultsPanel(QgsDockWidget):
             self.setUserVisible(True)
 
     def _list_runs(self) -> None:
-        parts = [
-            f"<p><b>{escape(run.title)}</b> &nbsp; {escape(run.time)}<br>{escape(run.verdict)}"
-            + (f"<br>{link(index, tr('Open the report'))}</p>" if run.report else "</p>")
-            for index, run in enumerate(runs.read(self.project))
-        ]
-        self.runs.setHtml("".join(parts) or escape(tr("No tool has been run in this project.")))
+        self.runs.acts.clear()
+        parts = "".join(map(self._described, runs.read(self.project)))
+        self.runs.setHtml(parts or escape(tr("No tool has been run in this project.")))
 
-    def _open_report(self, index: int) -> None:
-        run = runs.read(self.project)[index]
+    def _described(self, run: runs.Run) -> str:
+        lines = [f"<b>{escape(run.title)}</b> &nbsp; {escape(run.time)}", escape(run.verdict)]
+        if run.report:
+            lines.append(self.runs.link(tr("Open the report"), self._open_report, run))
+        for tool in APPLIED_BY.get(run.tool, []) if os.path.isfile(run.model) else []:
+            text = tr("Use this model: {tool}").format(tool=title_of(tool))
+            lines.append(self.runs.link(text, open_dialog, self.iface, tool, {"MODEL": run.model}))
+        return f"<p>{'<br>'.join(lines)}</p>"
+
+    def _open_report(self, run: runs.Run) -> None:
         if page := run.report_in(self.project):
             QDesktopServices.openUrl(QUrl.fromLocalFile(str(page)))
         else:

@@ -12,7 +12,6 @@ from qgis.core import (
     QgsPointXY,
     QgsProject,
     QgsRasterLayer,
-    QgsRectangle,
     QgsReferencedPointXY,
     QgsVectorLayer,
     QgsWkbTypes,
@@ -30,7 +29,7 @@ from qgis.gui import (
 )
 from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtGui import QColor
-from qgis.PyQt.QtWidgets import QFormLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from qgis.PyQt.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QWidget
 
 from ..bridge.translation import tr
 from .background import Background
@@ -101,17 +100,19 @@ class SectionPanel(QgsDockWidget):
         legend.setModel(self.model)
         legend.setFixedWidth(14 * self.fontMetrics().height())
         self.setWidget(QWidget())
-        row = QHBoxLayout(self.widget())
-        row.addWidget(self._controls())
-        row.addWidget(self.view, 1)
-        row.addWidget(legend)
+        grid = QGridLayout(self.widget())
+        grid.addLayout(self._controls(), 0, 0, 1, 2)
+        grid.addWidget(self.view, 1, 0)
+        grid.addWidget(legend, 1, 1)
+        grid.addLayout(self._footer(), 2, 0, 1, 2)
+        grid.setRowStretch(1, 1)
 
         self.tool.drawn.connect(self._take_line)
         self.closed.connect(self._put_away)
         self.project.cleared.connect(self._put_away)
         self.project.layersAdded.connect(self._offer_layers)
 
-    def _controls(self) -> QWidget:
+    def _controls(self) -> QHBoxLayout:
         self.blocks, self.holes = LayerChoice(_is_blocks), LayerChoice(_is_holes)
         self.field, self.corridor = QgsFieldComboBox(), QgsDoubleSpinBox()
         self.holes.setAllowEmptyLayer(True)
@@ -121,27 +122,31 @@ class SectionPanel(QgsDockWidget):
         self.corridor.setSingleStep(10)
         self.corridor.setClearValue(0, tr("4 blocks"))
         self.corridor.setKeyboardTracking(False)
+        self.holes.layerChanged.connect(self.field.setLayer)
+        self.corridor.valueChanged.connect(self._cut)
+        row = QHBoxLayout()
+        for label, choice in (
+            (tr("Blocks"), self.blocks),
+            (tr("Holes"), self.holes),
+            (tr("Colour by"), self.field),
+        ):
+            choice.setMinimumWidth(5 * self.fontMetrics().height())
+            choice.activated.connect(self._cut)
+            row.addWidget(QLabel(label))
+            row.addWidget(choice, 1)
+        row.addWidget(QLabel(tr("Corridor")))
+        row.addWidget(self.corridor)
+        return row
+
+    def _footer(self) -> QHBoxLayout:
         draw, self.keep = QPushButton(tr("Draw a line")), QPushButton(tr("Add to the project"))
         self.keep.setEnabled(False)
-        self.holes.layerChanged.connect(self.field.setLayer)
-        for choice in (self.blocks, self.holes, self.field):
-            choice.activated.connect(self._cut)
-        self.corridor.valueChanged.connect(self._cut)
         draw.clicked.connect(self.begin)
         self.keep.clicked.connect(self._add_to_project)
-
-        form, controls = QFormLayout(), QWidget()
-        form.addRow(tr("Blocks"), self.blocks)
-        form.addRow(tr("Holes"), self.holes)
-        form.addRow(tr("Colour the holes by"), self.field)
-        form.addRow(tr("Corridor width"), self.corridor)
-        form.addRow(draw, self.keep)
-        column = QVBoxLayout(controls)
-        column.addLayout(form)
-        column.addWidget(self.status)
-        column.addStretch()
-        controls.setFixedWidth(21 * self.fontMetrics().height())
-        return controls
+        row = QHBoxLayout()
+        for widget, stretch in ((self.status, 1), (draw, 0), (self.keep, 0)):
+            row.addWidget(widget, stretch)
+        return row
 
     def begin(self) -> None:
         self._offer_layers()
@@ -189,7 +194,7 @@ class SectionPanel(QgsDockWidget):
         self.job.start()
 
     def _display(self, results: dict[str, str], title: str) -> None:
-        self._clear(tr("It runs from where you pressed to where you let go, at true scale."))
+        self._clear(tr("The line's start is on the left. Scroll to zoom."))
         self.layers = [
             QgsVectorLayer(results["FRAME"], tr("Section frame")),
             QgsVectorLayer(results["INTERVALS"], tr("Holes on section")),
@@ -198,8 +203,8 @@ class SectionPanel(QgsDockWidget):
         for layer in reversed(self.layers[1:]):
             self.tree.addLayer(layer)
         self.view.setLayers(self.layers)
-        box = QgsRectangle(self.layers[0].extent())
-        self.view.setExtent(box.buffered(0.15 * box.height()))  # room for the labels
+        box = self.layers[0].extent()
+        self.view.setExtent(box.buffered(0.15 * box.height()).scaled(1.05))  # room for the labels
         self.view.refresh()
         self.keep.setEnabled(True)
 

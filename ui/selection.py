@@ -15,17 +15,19 @@ from qgis.core import (
     QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QColor
+from qgis.PyQt.QtWidgets import QWidget
 
 from ..bridge.styles.colours import COLOURS, palette
-from .plots import HoleLog, Plot, SpectraPlot, Spectrum, Track
-from .widgets import has_fields, is_null
+from ..bridge.translation import tr
+from .plots import HoleLog, SpectraPlot, Spectrum, Track
+from .widgets import has_fields, is_null, note
 
 INTERVAL = "hole", "from_depth", "to_depth"
 NOT_LOGGED = (*INTERVAL, "fid", "offset", "length")
 MOST_TRACKS = 16
 
 
-def plot_of(layer: QgsVectorLayer) -> Plot | None:
+def plot_of(layer: QgsVectorLayer) -> QWidget | None:
     request = QgsFeatureRequest().setLimit(len(COLOURS))
     if has_fields(layer, "profiles"):
         spectra = list(filter(None, map(_spectrum, layer.getSelectedFeatures(request))))
@@ -33,7 +35,9 @@ def plot_of(layer: QgsVectorLayer) -> Plot | None:
     if has_fields(layer, "hole"):
         for feature in layer.getSelectedFeatures(request.setLimit(1)):
             tracks = _tracks(layer, feature["hole"])
-            return HoleLog(str(feature["hole"]), tracks) if tracks else None
+            if not tracks:
+                return note(tr("Desurvey this hole's assays or logs, and they are drawn here."))
+            return HoleLog(str(feature["hole"]), tracks)
     return None
 
 

@@ -56,7 +56,7 @@ def _described(feature: QgsFeature) -> str:
     )
     listed = "".join(f"<p>• {escape(each)}</p>" for each in reasons.split("; "))
     title = escape(tr("Target {rank}").format(rank=_written(feature, "rank")))
-    return f"<h3>{title}</h3>{listed}<table>{rows}</table>"
+    return f"<h3>{title}</h3>{listed}<table cellspacing=3 style='margin-top: 8px'>{rows}</table>"
 
 
 class Targets(QWidget):

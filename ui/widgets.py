@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from html import escape
 from typing import Any
 
-from qgis.core import NULL, Qgis, QgsMapLayer, QgsProject, QgsVectorLayer
+from qgis.core import NULL, Qgis, QgsApplication, QgsMapLayer, QgsProject, QgsVectorLayer
 from qgis.gui import QgsMapLayerComboBox
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QLabel, QTextBrowser
@@ -28,16 +29,21 @@ def warn(iface: Any, text: str) -> None:
 
 
 class Page(QTextBrowser):
-    """HTML whose links are numbers, which `follow` is called with."""
+    """HTML whose links act."""
 
-    def __init__(self, follow: Callable[[int], None]) -> None:
+    def __init__(self) -> None:
         super().__init__()
+        self.acts: list[Callable[[], None]] = []
         self.setOpenLinks(False)
-        self.anchorClicked.connect(lambda url: follow(int(url.toString())))
+        self.anchorClicked.connect(lambda url: self.acts[int(url.toString())]())
+
+    def link(self, text: str, act: Callable[..., None], *arguments: Any) -> str:
+        self.acts.append(partial(act, *arguments))
+        return f'<a href="{len(self.acts) - 1}">{escape(text)}</a>'
 
 
-def link(number: int, text: str) -> str:
-    return f'<a href="{number}">{escape(text)}</a>'
+def title_of(tool: str) -> str:
+    return QgsApplication.processingRegistry().algorithmById(f"orescope:{tool}").displayName()
 
 
 def is_null(value: Any) -> bool:

@@ -30,7 +30,7 @@ CAUSES = {
     "Retrying|timed out|Connection|incomplete-download": "The package index cannot be reached. "
     "Check the network, or give a proxy or a mirror.",
     "Long Path": "A path is too long for Windows. Ask for long paths to be enabled.",
-    ABSENT: "A library for this system and Python is missing from {source}. Use another.",
+    ABSENT: "A library for this system and Python is missing from {source}",
 }
 
 
@@ -103,7 +103,11 @@ class Pip:
 
     def _demand(self, failure: str | None) -> None:
         if failure:
-            where = f"'{self.source.folder}'" if self.source.offline else "the package index"
+            where = (
+                f"'{self.source.folder}'. Keep the downloads again, on a computer of this system."
+                if self.source.offline
+                else "the package index, unless a proxy or mirror refused. Check their settings."
+            )
             causes = (cause for sign, cause in CAUSES.items() if re.search(sign, failure))
             cause = next(causes, "The libraries could not be installed.").format(source=where)
             raise QgsProcessingException(f"{cause}\n\n{without_logins(failure)}")

@@ -7,7 +7,7 @@ from typing import Any
 from qgis.core import Qgis, QgsVectorLayer
 
 HOLE_WIDTH = 4  # pixels
-SAMPLE_RADIUS = 3.0  # map units
+SAMPLE_RADIUS = 4.0  # map units
 
 
 def show_in_3d(layer: QgsVectorLayer) -> None:

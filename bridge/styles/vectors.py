@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from qgis.core import (
     Qgis,
     QgsCategorizedSymbolRenderer,
@@ -43,7 +45,9 @@ def _symbol(
             symbol.insertSymbolLayer(0, casing)
     elif layer.geometryType() == Qgis.GeometryType.Point:
         symbol.setSize(1.6)
-        symbol.symbolLayer(0).setStrokeColor(QColor(colour).darker(130))
+        symbol.symbolLayer(0).setStrokeColor(
+            QColor("white") if cased else QColor(colour).darker(130)
+        )
     return symbol
 
 
@@ -85,10 +89,11 @@ def graduated(
     cased: bool = False,
     unit: str = "",
 ) -> None:
-    labels = step_labels(breaks, unit or unit_of(field))
+    labels = step_labels(breaks, unit or unit_of(field) or unit_of(layer.name()))
+    element = re.sub("(?i)_(pct|ppm|ppb|gpt)$", "", field)  # the labels have the unit
     steps = zip([-1e300, *breaks], [*breaks, 1e300], shades(ramp, len(labels)), labels)
     ranges = [
-        QgsRendererRange(low, high, _symbol(layer, colour, cased=cased), f"{field} {label}")
+        QgsRendererRange(low, high, _symbol(layer, colour, cased=cased), f"{element} {label}")
         for low, high, colour, label in steps
     ]
     renderer = QgsGraduatedSymbolRenderer(field, ranges)
@@ -173,3 +178,10 @@ def targets(layer: QgsVectorLayer, colours: dict[str, str]) -> None:
     ]
     layer.setRenderer(QgsCategorizedSymbolRenderer("status", listed))
     _label(layer, "rank", 12)
+    selected = layer.selectionProperties()  # QGIS's solid yellow would hide what lies in a target
+    selected.setSelectionRenderingMode(Qgis.SelectionRenderingMode.CustomSymbol)
+    selected.setSelectionSymbol(
+        QgsFillSymbol.createSimple(
+            {"style": "no", "outline_color": "#00e5ff", "outline_width": "1.2"}
+        )
+    )

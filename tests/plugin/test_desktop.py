@@ -1,0 +1,76 @@
+"""From the ZIP to a map, in a real window and a new profile, away from the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from build_zip import build
+from orescope_qgis.bridge import engine
+from orescope_qgis.bridge.process import PLUGIN, environment
+
+WHEELS = PLUGIN / ".qgis" / "wheels"
+# QGIS is to fetch nothing for itself.
+SETTINGS = r"""
+[fonts]
+downloadMissingFonts=false
+[app]
+news-feed\items\httpsfeedqgisorg\disabled=true
+[plugin-manager]
+automatically-check-for-updates=false
+"""
+
+
+def test_a_new_user_gets_from_the_zip_to_styled_targets(tmp_path):
+    if not shutil.which("xvfb-run"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("xvfb-run is not installed.")
+    python, folder = engine.find_python(), tmp_path / "Forêt 矿区 (1)"
+    build(folder / "plugin.zip")
+    subprocess.run(
+        [python, "-m", "pip", "download", "-qq", "-d", WHEELS, "-r", engine.REQUIREMENTS],
+        env=environment(python, {}),
+        check=True,
+    )
+    (folder / "settings.ini").write_text(SETTINGS)
+    ours = "QGIS_PLUGINPATH", "QT_QPA_PLATFORM", "ORESCOPE_PYTHON", "XDG_CONFIG_HOME"
+    variables = {name: value for name, value in os.environ.items() if name not in ours}
+    elsewhere = (each for each in variables["PYTHONPATH"].split(":") if "/share/qgis/" in each)
+    variables |= {
+        "PYTHONPATH": ":".join(elsewhere),
+        "PATH": f"{python.resolve().parent}:{variables['PATH']}",  # the wheels are for this one
+        "HOME": str(folder),
+        "QGIS_CUSTOM_CONFIG_PATH": str(folder),
+        "QGIS_GLOBAL_SETTINGS_FILE": str(folder / "settings.ini"),
+        "FIRST_USE": str(folder),
+        "WHEELS": str(WHEELS),
+    }
+    screen = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1600x1100x24"]
+    script = Path(__file__).with_name("first_use.py")
+    subprocess.run(
+        [*screen, "timeout", "600", "qgis", "--nologo", "--noversioncheck", "--code", script],
+        env=variables,
+        cwd=folder,
+        check=True,
+    )
+    notes = json.loads((folder / "notes.json").read_text())
+    for installed in folder.glob("profiles/*/orescope"):
+        shutil.rmtree(installed)  # 2 GB, which pytest would keep
+
+    assert not notes["fault"], (notes["fault"], notes.get("log"))
+    assert Path(notes["plugin"]).is_relative_to(folder)
+    assert notes["set-up"] == "The engine is set up, and has passed its check."
+    assert notes["offers"] == 0
+    assert notes["example"] == ["Drillholes", "Regional maps", "Spectra", "Terrain", "Blasting"]
+    assert notes["results"][:5] == [
+        ["Targets", "categorizedSymbol", True],
+        ["Composites", "graduatedSymbol", True],
+        ["Drillhole traces", "singleSymbol", True],
+        ["Prospectivity", "singlebandpseudocolor", True],
+        ["Uncertainty", "singlebandpseudocolor", False],
+    ]
+    assert "Blind, on whole holes held out" in notes["runs"]
+    assert notes["section"] == ["Section frame", "Holes on section", "Section of Prospectivity"]
+    assert notes["samples on section"] > 20
+    assert set(notes["menus"]) - set(notes["menus at the end"]) == {"Orescope"}
