@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import torch
@@ -12,7 +14,28 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from ..cores import in_processes
 from .swarm import Flight, Settings, Span, fly
 
-PATIENCE = 3  # epochs without a lower loss
+
+def to_torch(array: np.ndarray) -> torch.Tensor:
+    return torch.as_tensor(array, dtype=torch.float32)
+
+
+def to_numpy(tensor: torch.Tensor) -> np.ndarray:
+    return tensor.detach().numpy()
+
+
+class Batch(NamedTuple):
+    inputs: torch.Tensor
+    positive: torch.Tensor
+    offset: torch.Tensor
+    weight: torch.Tensor | None = None  # of each label, with a mean of 1
+
+
+class Source(Protocol):
+    def shuffled(self, size: int, shuffling: torch.Generator) -> Iterator[Batch]:
+        """One epoch of training."""
+
+    def in_order(self) -> Iterator[Batch]:
+        """The same batches every time, for checking."""
 
 
 @dataclass(frozen=True)
@@ -25,16 +48,29 @@ class Examples:
         return Examples(self.inputs[rows], self.positive[rows], self.offset[rows])
 
     def tensors(self) -> list[torch.Tensor]:
-        return [torch.as_tensor(array, dtype=torch.float32) for array in vars(self).values()]
+        return list(map(to_torch, vars(self).values()))
+
+    def shuffled(self, size: int, shuffling: torch.Generator) -> Iterator[Batch]:
+        tensors = self.tensors()
+        for rows in torch.randperm(len(self.inputs), generator=shuffling).split(size):
+            yield Batch(*(tensor.index_select(0, rows) for tensor in tensors))
+
+    def in_order(self) -> Iterator[Batch]:
+        return map(Batch, *(tensor.split(1024) for tensor in self.tensors()))
+
+
+S = TypeVar("S", bound=Source)
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Lesson(Generic[S]):
     build: Callable[[Settings], torch.nn.Module]  # whose output is log odds
-    training: Examples
-    checking: Examples
+    training: S
+    checking: S
     seed: int
     by_accuracy: bool = False  # the cost is the error rate, not the log loss
+    patience: int = 3  # epochs without a lower loss
+    averaged: int = 1  # steps of a running mean of the weights, which is what is checked and kept
 
 
 @dataclass(frozen=True)
@@ -47,6 +83,8 @@ class Run:
     outputs: np.ndarray  # for the checking examples
     training_loss: list[float]
     checking_loss: list[float]
+    training_accuracy: list[float] = field(default_factory=list)
+    checking_accuracy: list[float] = field(default_factory=list)
 
 
 @contextmanager
@@ -67,30 +105,48 @@ def epochs(lesson: Lesson, settings: Settings) -> Iterator[Run]:
         network = lesson.build(settings)
     shuffling = torch.Generator().manual_seed(lesson.seed)
     adam = _Adam(network, settings["learning_rate"])
-    training, (inputs, positive, offset) = lesson.training.tensors(), lesson.checking.tensors()
-    count = len(training[0])
-    training_loss: list[float] = []
-    checking_loss: list[float] = []
+    kept = deepcopy(network) if lesson.averaged > 1 else network
+    curves: list[list[float]] = [[], [], [], []]
     for epoch in range(1, int(settings["epochs"]) + 1):
-        total = 0.0
-        for batch in torch.randperm(count, generator=shuffling).split(int(settings["batch_size"])):
-            x, y, start = (tensor.index_select(0, batch) for tensor in training)
-            loss = binary_cross_entropy_with_logits(network(x) + start, y)
-            adam.step(loss)
-            total += loss.item() * len(batch)
+        seen = []
+        for inputs, positive, offset, weight in lesson.training.shuffled(
+            int(settings["batch_size"]), shuffling
+        ):
+            odds = network(inputs) + offset
+            adam.step(binary_cross_entropy_with_logits(odds, positive, weight))
+            seen.append((odds.detach(), positive, weight))
+            if kept is not network:
+                for mean, now in zip(kept.parameters(), adam.weights, strict=True):
+                    mean.data.lerp_(now.data, 1 / min(adam.count.item(), lesson.averaged))
+        outputs, checked = [], []
         with torch.no_grad():
-            outputs = torch.cat([network(part) for part in inputs.split(1024)])
-        training_loss.append(total / count)
-        checking_loss.append(binary_cross_entropy_with_logits(outputs + offset, positive).item())
-        errors = ((outputs + offset > 0) != positive).float().mean().item()
+            for inputs, positive, offset, weight in lesson.checking.in_order():
+                outputs.append(kept(inputs))
+                checked.append((outputs[-1] + offset, positive, weight))
+        (fit_loss, fit_errors), (loss, errors) = _judged(seen), _judged(checked)
+        for curve, value in zip(curves, (fit_loss, loss, 1 - fit_errors, 1 - errors), strict=True):
+            curve.append(value)
         yield Run(
             settings | {"epochs": epoch},
-            errors if lesson.by_accuracy else float(np.nan_to_num(checking_loss[-1], nan=np.inf)),
-            {name: tensor.numpy().copy() for name, tensor in network.state_dict().items()},
-            outputs.numpy(),
-            training_loss,
-            checking_loss,
+            errors if lesson.by_accuracy else float(np.nan_to_num(loss, nan=np.inf)),
+            {name: to_numpy(tensor).copy() for name, tensor in kept.state_dict().items()},
+            to_numpy(torch.cat(outputs)),
+            *curves,
         )
+
+
+def _judged(batches: list[tuple]) -> tuple[float, float]:
+    """The log loss and the error rate of batches of log odds, labels and weights."""
+    odds, positive, weight = (
+        None if parts[0] is None else torch.cat(parts) for parts in zip(*batches, strict=True)
+    )
+    assert odds is not None
+    assert positive is not None
+    wrong = ((odds > 0) != positive).float()
+    return (
+        binary_cross_entropy_with_logits(odds, positive, weight).item(),
+        (wrong if weight is None else wrong * weight).mean().item(),
+    )
 
 
 class _Adam:
@@ -131,17 +187,18 @@ def train(lesson: Lesson, settings: Settings) -> Run:
 
 def try_out(lesson: Lesson, settings: Settings, rival: float = np.inf) -> Run:
     """The best epoch of a run, which ends once its loss stalls or cannot reach the `rival` loss."""
-    runs = []
+    best, patience = None, lesson.patience
     with one_thread():
-        for run in epochs(lesson, settings):
-            runs.append(run)
+        for done, run in enumerate(epochs(lesson, settings), 1):
+            best = run if best is None or run.cost < best.cost else best
             lowest = np.fmin.accumulate(run.checking_loss)
-            stalled = len(runs) > PATIENCE and not lowest[-1] < lowest[-1 - PATIENCE]
+            stalled = done > patience and not lowest[-1] < lowest[-1 - patience]
             # Losses fall ever more slowly, so keeping the last two epochs' pace is the best case.
-            pace = (lowest[-3] - lowest[-1]) / 2 if len(runs) > 2 else np.inf
-            if stalled or lowest[-1] - pace * max(settings["epochs"] - len(runs), 1) > rival:
+            pace = (lowest[-3] - lowest[-1]) / 2 if done > 2 else np.inf
+            if stalled or lowest[-1] - pace * max(settings["epochs"] - done, 1) > rival:
                 break
-    return min(runs, key=lambda run: run.cost)
+    assert best
+    return best
 
 
 def tune(lesson: Lesson, space: dict[str, Span], fixed: Settings) -> Flight[Run]:

@@ -1,0 +1,205 @@
+"""Report parts on a terrain model."""
+
+import numpy as np
+from matplotlib.colors import LightSource, ListedColormap
+
+from ..learning.metrics import Auc
+from ..learning.skill import Skill
+from ..terrain.blocks import Blocks
+from ..terrain.crops import MINED, OTHER, UNKNOWN, Ground
+from ..terrain.model import THRESHOLD
+from ..terrain.surface import patches_at
+from ..terrain.validation import FOREST, Study, accuracy
+from .page import Report
+
+EXAMPLES = 4  # of each kind
+EDGE = 5  # cells
+MAP_CELLS = 700  # along a side
+
+
+def verdict_of(skill: Skill) -> str:
+    network = next(iter(skill.scores))
+    (low, high), (least, most) = skill.interval(network), skill.interval(network, less=FOREST)
+    standing = "beats" if least > 0 else "is worse than" if most < 0 else "is level with"
+    verdict = (
+        f"Blind, on blocks of ground held out: {network} has an AUC of {skill.auc(network):.3f} "
+        f"(95% interval {low:.3f} to {high:.3f}) and an accuracy of "
+        f"{accuracy(skill.positive, skill.flagged[network]):.1%}, and {standing} a random forest, "
+        f"which has {skill.auc(FOREST):.3f}."
+    )
+    return verdict if low > 0.5 else f"{verdict} Chance could give that: do not use its maps."
+
+
+def sections(report: Report, study: Study, ground: Ground, blocks: Blocks) -> None:
+    _held_out(report, study, ground, blocks)
+    _examples(report, study, ground)
+    _training(report, study)
+
+
+def _hillshade(heights: np.ndarray, cell: float, relief: float = 1.0) -> np.ndarray:
+    """Lit from the north-west, on one scale of grey for every patch."""
+    south, east = np.gradient(heights * relief, cell)
+    normal = np.stack([-east, south, np.ones_like(east)], axis=-1)
+    return normal @ LightSource().direction / np.linalg.norm(normal, axis=-1)
+
+
+def _lift(study: Study) -> float:
+    """Exaggerates gentle ground, such as a seabed, until it shows."""
+    model = study.final.model
+    return max(0.3 * model.cell / model.scaling.spreads[1], 1.0)
+
+
+def _held_out(report: Report, study: Study, ground: Ground, blocks: Blocks) -> None:
+    skill, model = study.skill, study.final.model
+    report.section(
+        "On held-out ground",
+        f"{len(np.unique(skill.groups))} blocks, {blocks.width * ground.cell:,.0f} m wide, in "
+        f"{len(blocks.tested)} folds. Each fold is scored by a network of its own, and no patch "
+        "that it learned from overlaps one that it is tested on. AUC is the chance that a mined "
+        f"cell outscores another of its fold. Accuracy is the mean of the last two columns, at a "
+        f"score of {THRESHOLD}.",
+    )
+    report.table(
+        [
+            {
+                "Method": name,
+                "AUC": skill.auc(name),
+                "95% interval": "{:.3f} to {:.3f}".format(*skill.interval(name)),
+                "Accuracy": accuracy(skill.positive, flagged),
+                "Mined ground marked": flagged[skill.positive].mean(),
+                "Other ground left": 1 - flagged[~skill.positive].mean(),
+            }
+            for name, flagged in skill.flagged.items()
+        ]
+    )
+    about = patches_at(ground.labels, study.cells, 2 * EDGE + 1)
+    clear = ~((about == MINED).any(axis=(1, 2)) & (about == OTHER).any(axis=(1, 2)))
+    if np.isfinite(auc := Auc(skill.positive, skill.scores[model.network], skill.folds)(clear)):
+        right = accuracy(skill.positive[clear], skill.flagged[model.network][clear])
+        report.text(
+            f"Outlines are seldom exact. On the {clear.mean():.0%} of tested cells that lie over "
+            f"{EDGE * ground.cell:,.0f} m from one, its AUC is {auc:.3f} and its accuracy "
+            f"{right:.1%}."
+        )
+    mined, other = ground.areas
+    hits, false = (
+        skill.flagged[model.network][side].mean() for side in (skill.positive, ~skill.positive)
+    )
+    if hits and (known := hits * mined / (hits * mined + false * other)) < 0.5:
+        report.caution(
+            f"Only about {known:.0%} of the ground that it marks is known to be mined. The rest "
+            "is unrecorded workings, or ground that merely looks like them: check it on imagery."
+        )
+    caption = "Left: all folds together. Right: the tested cells that the network got wrong."
+    with report.figure(caption, 2, height=4.4) as (roc, plan):
+        for name, style in zip(skill.scores, ("-", "--"), strict=True):
+            ranking = skill.ranking(name)
+            shown = np.unique(np.linspace(0, len(ranking.hits) - 1, 600).astype(int))
+            shares = (each[shown] / each[-1] for each in (ranking.misses, ranking.hits))
+            roc.plot(*shares, style, label=name)
+        roc.set(
+            title="ROC",
+            xlabel="Share of other ground marked",
+            ylabel="Share of mined ground marked",
+        )
+        roc.legend(loc="lower right")
+
+        step = max(ground.labels.shape) // MAP_CELLS + 1
+        labels, heights = ground.labels[::step, ::step], ground.heights[::step, ::step]
+        plan.imshow(
+            _hillshade(heights, ground.cell * step, _lift(study)), "gray", vmin=-0.6, vmax=1
+        )
+        tint = ListedColormap([(0, 0, 0, 0), (0.94, 0.89, 0.26, 0.45)])
+        plan.imshow(np.ma.masked_equal(labels, UNKNOWN), tint, vmin=0, vmax=1)
+        plan.plot([], "s", color=tint(1), label="Known")
+        wrong = skill.flagged[model.network] != skill.positive
+        for side, label in ((skill.positive, "Missed"), (~skill.positive, "Marked, not known")):
+            rows, columns = study.cells[wrong & side].T / step
+            plan.plot(columns, rows, ".", markersize=1.5, label=label, rasterized=True)
+        for line, side in zip((plan.axhline, plan.axvline), ground.labels.shape, strict=True):
+            for edge in range(blocks.width, side, blocks.width):
+                line(edge / step, color="black", linewidth=0.3)
+        plan.set_axis_off()
+        key = plan.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, columnspacing=0.8)
+        for mark in key.legend_handles:
+            mark.set_markersize(9)
+
+
+def _examples(report: Report, study: Study, ground: Ground) -> None:
+    skill, model = study.skill, study.final.model
+    scores, flagged, patch = (
+        skill.scores[model.network],
+        skill.flagged[model.network],
+        model.scaling.patch,
+    )
+    kinds = {
+        "Mined, marked": skill.positive & flagged,
+        "Other, left": ~skill.positive & ~flagged,
+        "Wrong: missed": skill.positive & ~flagged,
+        "Wrong: marked": ~skill.positive & flagged,
+    }
+    report.section(
+        "Held-out patches",
+        "Drawn at random, from different blocks. The class is that of the middle cell. A wrong "
+        "patch may also be a fault of the outlines.",
+    )
+    caption = (
+        f"Hillshades, {patch * ground.cell:,.0f} m across, with their scores and known outlines."
+    )
+    with report.figure(caption, 2 * EXAMPLES, 2, 1.5) as axes:
+        for plot in axes:
+            plot.set_axis_off()
+        for index, (kind, rows) in enumerate(kinds.items()):
+            drawn = np.random.default_rng(0).permutation(np.flatnonzero(rows))
+            drawn = drawn[np.sort(np.unique(skill.groups[drawn], return_index=True)[1])]
+            for plot, row in zip(axes[index * EXAMPLES :], drawn[:EXAMPLES], strict=False):
+                heights, labels = (
+                    patches_at(each, study.cells[[row]], patch)[0]
+                    for each in (ground.heights, ground.labels)
+                )
+                plot.imshow(_hillshade(heights, ground.cell, _lift(study)), "gray", vmin=0, vmax=1)
+                known = np.ma.masked_where(np.isnan(heights), labels > 0)
+                if known.any() and not known.all():
+                    plot.contour(known, [0.5], colors="C4", linewidths=0.8)
+                plot.plot(patch // 2, patch // 2, "+", color="C1" if index > 1 else "C0")
+                plot.set_title(f"{kind}\n{scores[row]:.2f}", fontsize=8)
+
+
+def _training(report: Report, study: Study) -> None:
+    run, (auc, right) = study.final.run, study.random_split
+    report.section(
+        "Training, and figures that are not blind",
+        "The saved model learned from all the ground, with a fifth set aside to choose its epoch. "
+        "That fifth lies among the rest, so its curves flatter. So does the paper's test, on "
+        f"random patches of the ground that was learned from: AUC {auc:.3f}, accuracy {right:.1%}.",
+    )
+    epochs = np.arange(1, len(run.training_loss) + 1)
+    curves = {
+        "Log loss": (run.training_loss, run.checking_loss),
+        "Accuracy": (run.training_accuracy, run.checking_accuracy),
+    }
+    with report.figure("The saved model's training.", 2, height=3) as axes:
+        for plot, (name, (training, checking)) in zip(axes, curves.items(), strict=True):
+            plot.plot(epochs, training, ".-", label="Training patches")
+            plot.plot(epochs, checking, ".--", label="Checking patches")
+            plot.axvline(
+                run.settings["epochs"], color="grey", linewidth=0.8, label="Best epoch, kept"
+            )
+            plot.set(xlabel="Epoch", ylabel=name)
+            plot.locator_params(axis="x", integer=True)
+        axes[0].legend()
+    if flight := study.final.flight:
+        costs = [[trial.cost for trial in iteration] for iteration in flight.trials]
+        report.text(
+            "Each model had a swarm of its own, which saw only that model's training ground. The "
+            f"saved model's tried {np.size(costs)} settings, with checking costs from "
+            f"{np.min(costs):.3f} to {np.max(costs):.3f}."
+        )
+    named = {f"Fold {number}": each for number, each in enumerate(study.folds, 1)}
+    report.table(
+        [
+            {"Model": name}
+            | {key.replace("_", " ").capitalize(): value for key, value in each.items()}
+            for name, each in (named | {"Saved": run.settings}).items()
+        ]
+    )

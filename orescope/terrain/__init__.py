@@ -1,0 +1,1 @@
+"""Mining areas from terrain (Yuan and others), on arrays of elevations in metres."""

@@ -1,0 +1,106 @@
+"""A trained network with all that it needs, and scoring ground with it."""
+
+import timeit
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.ndimage import map_coordinates
+
+from ..cores import in_threads
+from ..learning.swarm import Settings
+from ..learning.training import one_thread, to_numpy, to_torch
+from .networks import NETWORKS, Network, Scaling, SlopeNet
+from .surface import patches_at
+
+THRESHOLD = 0.5  # both classes weigh the same in training
+WINDOWS_ALONG = {"paper": 8, "resnet": 8, "vgg16": 4}  # a patch, for networks that scale each one
+
+
+@dataclass(frozen=True)
+class Model:
+    network: str
+    cell: float  # metres
+    scaling: Scaling
+    settings: Settings
+    weights: dict[str, np.ndarray]
+
+    def to_parts(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        plain = vars(self) | {"scaling": asdict(self.scaling)}
+        return plain, plain.pop("weights")
+
+    @classmethod
+    def from_parts(cls, plain: dict[str, Any], weights: dict[str, np.ndarray]) -> "Model":
+        scaling = Scaling(**plain["scaling"])
+        return cls(plain["network"], plain["cell"], scaling, plain["settings"], weights)
+
+    @property
+    def stride(self) -> int:
+        """Cells between the patches of a map."""
+        return self.scaling.patch // WINDOWS_ALONG.get(self.network, self.scaling.patch)
+
+    @property
+    def margin(self) -> int:
+        """The cells past a tile's edge that bear on its scores."""
+        return self.scaling.patch // 2 + self.stride
+
+    def built(self) -> Network:
+        network = NETWORKS[self.network](self.scaling, self.settings)
+        network.load_state_dict({name: to_torch(array) for name, array in self.weights.items()})
+        return network.eval()
+
+
+def score_cells(model: Model, heights: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """From 0 to 1, for the patch about each (row, column). NaN where it is all nodata."""
+    network, scores = model.built(), np.full(len(cells), np.nan, np.float32)
+    size = 8 if model.network == "vgg16" else 64  # fits the cache
+    with torch.inference_mode():
+        for start in range(0, len(cells), size):
+            patches = patches_at(heights, cells[start : start + size], network.span)
+            if (seen := ~np.isnan(patches).all(axis=(1, 2))).any():
+                odds = network(to_torch(patches[seen]))
+                scores[start : start + size][seen] = to_numpy(odds.sigmoid()).ravel()
+    return scores
+
+
+def score_tile(model: Model, heights: np.ndarray) -> np.ndarray:
+    """A score for each cell inside the model's margin, nodata or not, if there is ground near."""
+    margin, stride = model.margin, model.stride
+    rows, columns = np.subtract(heights.shape, 2 * margin)
+    if np.isnan(heights).all():
+        return np.full((rows, columns), np.nan, np.float32)
+    if stride > 1:
+        nodes = np.mgrid[: rows + stride - 1 : stride, : columns + stride - 1 : stride]
+        scores = score_cells(model, heights, nodes.reshape(2, -1).T + margin)
+        between = np.mgrid[:rows, :columns] / stride
+        return map_coordinates(scores.reshape(nodes.shape[1:]), between, order=1, mode="nearest")
+    network = model.built()
+    assert isinstance(network, SlopeNet)
+    spare = margin - network.span // 2
+    with torch.inference_mode():
+        odds = network(to_torch(heights[None, spare:-spare, spare:-spare]), dense=True)
+        return to_numpy(odds.sigmoid())[0]
+
+
+def score_band(model: Model, heights: np.ndarray, tile: int) -> np.ndarray:
+    """As `score_tile`, in tiles side by side. A tile must be a whole number of strides wide."""
+    rim = 2 * model.margin
+    tiles = [
+        heights[:, left : left + tile + rim] for left in range(0, heights.shape[1] - rim, tile)
+    ]
+    with one_thread():
+        return np.hstack(in_threads(partial(score_tile, model), tiles))
+
+
+def seconds_a_patch(model: Model) -> float:
+    network, patches = model.built(), torch.zeros(4, model.scaling.patch, model.scaling.patch)
+    with one_thread(), torch.inference_mode():
+        return min(timeit.repeat(partial(network, patches), repeat=2, number=1)) / len(patches)
+
+
+def duration(seconds: float) -> str:
+    if seconds > 5400:
+        return f"{seconds / 3600:,.1f} hours"
+    return f"{seconds / 60:.0f} minutes" if seconds > 90 else f"{max(seconds, 1):.0f} seconds"

@@ -1,0 +1,124 @@
+"""Score a network and a random forest on the same held-out blocks."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+
+from ..cores import MOST_PROCESSES, core_count, in_processes
+from ..feedback import log, stage, steps
+from ..learning.folds import even_weights
+from ..learning.metrics import Auc
+from ..learning.skill import Skill
+from ..learning.swarm import ITERATIONS, PARTICLES, Settings
+from ..learning.training import one_thread, to_numpy, to_torch
+from .blocks import Blocks
+from .crops import MINED, Ground
+from .fitting import Course, Fit, fit, seconds_to_fit
+from .model import THRESHOLD, duration, score_cells
+from .surface import RIM, patches_at, relief_of, shape_of
+
+FOREST = "Random forest"
+MOST_TESTED, FOREST_PATCHES = 12_000, 2000
+
+
+@dataclass(frozen=True)
+class Study:
+    skill: Skill  # of the network, and then the forest
+    cells: np.ndarray  # the (row, column) of each of its rows
+    folds: list[Settings]  # the settings that each fold ended with
+    final: Fit
+    random_split: tuple[float, float]  # AUC and accuracy on patches among those learned from
+
+
+def accuracy(positive: np.ndarray, flagged: np.ndarray) -> float:
+    """Both classes weigh the same, or finding no rare mine at all would score well."""
+    return float(np.average(flagged == positive, weights=even_weights(positive)))
+
+
+def statistics(heights: np.ndarray, cells: np.ndarray, patch: int) -> np.ndarray:
+    """Relief, and the mean and deviation of `shape_of`, in three squares about each cell."""
+    rows = []
+    for part in np.array_split(cells, len(cells) // 64 + 1):
+        patches, columns = patches_at(heights, part, patch), []
+        shapes = shape_of(to_torch(patches))
+        for edge in (RIM, patch // 4, 2 * patch // 5):
+            columns.append(relief_of(patches[:, edge:-edge, edge:-edge]))
+            inner = slice(edge - RIM, patch - edge - RIM)
+            for each in shapes:
+                mean, square = (
+                    x.nanmean((1, 2)) for x in (each[:, inner, inner], each[:, inner, inner] ** 2)
+                )
+                columns += [to_numpy(mean), to_numpy((square - mean**2).abs().sqrt())]
+        rows.append(np.column_stack(columns))
+    return np.nan_to_num(np.concatenate(rows))
+
+
+def _fit_and_score(
+    course: Course,
+    ground: Ground,
+    blocks: Blocks,
+    patch: int,
+    seed: int,
+    is_tuned: bool,
+    task: tuple[int | None, np.ndarray],
+) -> tuple[Fit | Settings, np.ndarray]:
+    """Of a fold only the settings come back, as weights may be large."""
+    fold, cells = task
+    with one_thread():
+        seen = ground if fold is None else blocks.without(ground, fold, patch)
+        fitted = fit(course, seen, patch, seed, is_tuned)
+        scores = score_cells(fitted.model, ground.heights, cells)
+    return fitted if fold is None else fitted.model.settings, scores
+
+
+def study(
+    course: Course, ground: Ground, blocks: Blocks, patch: int, seed: int, is_tuned: bool
+) -> Study:
+    cells = ground.draw(MOST_TESTED if course.network != "vgg16" else course.patches // 4, seed + 1)
+    (groups, folds), mined = blocks.of(cells), ground.labels[tuple(cells.T)] == MINED
+    tested = folds >= 0
+    skill = Skill(
+        mined[tested], even_weights(mined[tested]), groups[tested], folds[tested], 0 * folds[tested]
+    )
+    among = cells[:: len(cells) // 3000 + 1]
+    tasks = [*((fold, cells[folds == fold]) for fold in blocks.tested), (None, among)]
+    # A swarm keeps every core busy by itself.
+    at_once = 1 if is_tuned else min(core_count(), MOST_PROCESSES)
+    _state_cost(course, ground, patch, len(tasks), is_tuned)
+    work = partial(_fit_and_score, course, ground, blocks, patch, seed, is_tuned)
+    results: list[tuple[Fit | Settings, np.ndarray]] = []
+    with stage(0, 0.92):
+        for start in steps(range(0, len(tasks), at_once)):
+            some = tasks[start : start + at_once]
+            results += in_processes(work, some) if len(some) > 1 else map(work, some)
+    final, fitted = results.pop()
+    assert isinstance(final, Fit)
+    for fold, (_, scores) in zip(blocks.tested, results, strict=True):
+        skill.record(course.network, fold, scores, THRESHOLD)
+
+    with stage(0.92, 1, "Testing a random forest on the same blocks."), one_thread():
+        features = statistics(ground.heights, cells, patch)
+        for fold in blocks.tested:
+            seen = blocks.without(ground, fold, patch)
+            drawn = seen.draw(FOREST_PATCHES, seed, repeats=True)
+            forest = RandomForestClassifier(
+                100, min_samples_leaf=3, n_jobs=core_count(), random_state=seed
+            ).fit(statistics(seen.heights, drawn, patch), seen.labels[tuple(drawn.T)])
+            chances = forest.set_params(n_jobs=1).predict_proba(features[folds == fold])[:, 1]
+            skill.record(FOREST, fold, chances, THRESHOLD)
+    known = ground.labels[tuple(among.T)] == MINED
+    random_split = Auc(known, fitted)(), accuracy(known, fitted >= THRESHOLD)
+    settings = [each for each, _ in results if not isinstance(each, Fit)]
+    return Study(skill, cells[tested], settings, final, random_split)
+
+
+def _state_cost(course: Course, ground: Ground, patch: int, fits: int, is_tuned: bool) -> None:
+    cores = min(core_count(), MOST_PROCESSES)
+    fits *= PARTICLES * ITERATIONS if is_tuned else 1
+    seconds = seconds_to_fit(course, ground, patch) * -(-fits // cores)
+    (log.warning if seconds > 3600 else log.info)(
+        f"Training {course.network} {fits} times on {cores} CPU core(s) will take up to about "
+        f"{duration(seconds)}, and less where it stops early."
+    )
