@@ -79,7 +79,7 @@ class Image(Raster):
                     f"'{self.label}' cannot be used: {cause}, or give the scale and offset under "
                     "the advanced parameters."
                 ) from cause
-            log.info("%s: the values are taken as reflectance times %g.", self.label, scale)
+            log.info("%s: a value of %g is taken as a reflectance of 1.", self.label, scale)
         self.scale, self.sample = scale, self.sample / np.float32(scale) + np.float32(offset)
         self._gain, self._offset = self._gain / scale, self._offset / scale + offset
 

@@ -166,7 +166,7 @@ def _header_row(rows: list[list[str]], name: str) -> int:
     data = next((i for i, n in enumerate(filled) if n == max(filled) > words[i]), len(rows))
     if 0 < data < len(rows) and filled[data - 1] == filled[data] - 1 > 2 and not words[data - 1]:
         return data - 1  # wavelengths, over a first column that has no name
-    return max(range(min(data + 1, len(rows))), key=lambda row: (words[row], filled[row]))
+    return max(range(min(data + 1, len(rows))), key=lambda row: (words[row], filled[row] > 1))
 
 
 def _named(body: pd.DataFrame, header: list[str]) -> pd.DataFrame:

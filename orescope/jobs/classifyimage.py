@@ -94,6 +94,8 @@ def run(
         f"{counts[-1]:,}",
         100 * strange,
     )
+    if strange > 0.5:
+        log.warning("To map this ground, train on polygons drawn over known outcrops in the image.")
     shown = [
         raster(writer, writer.name.replace("_", " ").capitalize(), stops=STOPS, load=layer < 3)
         for layer, writer in writers.items()

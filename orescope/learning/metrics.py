@@ -1,7 +1,5 @@
 """How well scores rank positives above negatives. Equal scores share their rank."""
 
-from collections.abc import Callable, Sequence
-
 import numpy as np
 
 
@@ -68,16 +66,13 @@ def precision_recall(
 
 
 def resampled(
-    figures: Sequence[Callable[[np.ndarray], float]],
-    weights: np.ndarray,
-    groups: np.ndarray,
-    draws: int = 300,
+    aucs: list[Auc], weights: np.ndarray, groups: np.ndarray, draws: int = 300
 ) -> np.ndarray:
-    """As (draw, figure), drawing whole groups again, since a hole's rows are not independent."""
+    """As (draw, AUC), drawing whole groups again, since a hole's rows are not independent."""
     names, group = np.unique(groups, return_inverse=True)
     even = np.full(len(names), 1 / len(names))
     repeats = np.random.default_rng(0).multinomial(len(names), even, draws)
-    return np.array([[figure(weights * draw[group]) for figure in figures] for draw in repeats])
+    return np.array([[auc(weights * draw[group]) for auc in aucs] for draw in repeats])
 
 
 def interval(draws: np.ndarray, percent: float = 95) -> tuple[float, float]:

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..learning.metrics import interval, resampled
 from ..spectra.ensemble import members
 from ..spectra.library import Library
 from ..spectra.model import Model, Trial, guessing, trial
@@ -16,8 +15,12 @@ MOST_DRAWN = 40  # classes
 
 
 def _interval(library: Library, predicted: np.ndarray) -> tuple[float, float]:
-    right, ones = predicted == library.labels, np.ones(len(library))
-    return interval(resampled([lambda w: float(w @ right / w.sum())], ones, library.specimens))
+    """Wilson's, at 95%. Repeat readings are not new trials, so specimens are counted."""
+    right, count = np.mean(predicted == library.labels), len(np.unique(library.specimens))
+    reach = 1.96 * np.sqrt(right * (1 - right) * count + 0.96)
+    return (right * count + 1.92 - reach) / (count + 3.84), (right * count + 1.92 + reach) / (
+        count + 3.84
+    )
 
 
 def verdict(model: Model, trials: dict[str, Trial]) -> str:
@@ -156,7 +159,7 @@ def _classes(report: Report, library: Library, blind: Trial) -> None:
         axes.set_yticks(range(len(drawn)), names[drawn])
         axes.set(xlabel="Named as", ylabel="True class")
 
-    columns = min(len(drawn), 3 if len(drawn) <= 9 else 4)
+    columns = min(len(drawn), 3 if len(drawn) in (5, 6, 9) else 4)
     x, label = _axis(library)
     breaks = np.flatnonzero((np.diff(x) > 5 * np.median(np.diff(x))) & (len(x) > 30)) + 1
     caption = "Each class's mean spectrum, with the band that holds 80% of its spectra."

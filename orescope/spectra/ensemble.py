@@ -16,7 +16,7 @@ Arrays = dict[str, np.ndarray]
 
 LEARNERS = "linear discriminant", "kernel ridge"
 SHRINKAGE, RIDGE = 0.5, 0.03
-LANDMARKS = 384  # the spectra that others are compared with, which bounds the cost of a pixel
+LANDMARKS = 320  # the spectra that others are compared with, which bounds the cost of a pixel
 FAMILIAR = 0.95  # the share of new specimens of known classes that pass
 SHARPNESSES = np.geomspace(0.1, 100, 40)
 
@@ -87,17 +87,16 @@ def _discriminant(rows: np.ndarray, member_of: np.ndarray) -> Arrays:
 
 def _kernel_ridge(rows: np.ndarray, member_of: np.ndarray, landmarks: np.ndarray) -> Arrays:
     """Nyström's form, which is exact while every spectrum is a landmark."""
-    likeness = np.exp(-_apart(rows, rows[landmarks]))
+    likeness = np.exp(_closeness(rows, rows[landmarks]))
     penalty = RIDGE * (likeness[landmarks] + 1e-3 * np.eye(len(landmarks)))
     return {"votes": np.linalg.solve(likeness.T @ likeness + penalty, likeness.T @ member_of)}
 
 
-def _apart(rows: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """Squared distances."""
-    apart = rows @ (-2 * landmarks.T)
-    apart += np.einsum("ij,ij->i", landmarks, landmarks)
-    apart += np.einsum("ij,ij->i", rows, rows)[:, None]
-    return apart
+def _closeness(rows: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    """Minus the squared distances, in one product."""
+    own, theirs = (np.einsum("ij,ij->i", each, each)[:, None] for each in (rows, landmarks))
+    left = np.hstack([rows, own, np.ones_like(own)])
+    return left @ np.hstack([2 * landmarks, -np.ones_like(theirs), -theirs]).T
 
 
 def _ask(fitted: Arrays, seen: Arrays) -> Opinions:
@@ -108,10 +107,10 @@ def _ask(fitted: Arrays, seen: Arrays) -> Opinions:
         linear[:, fitted["absent"]] = -np.inf
         # The root tames a discriminant's certainty far from the boundary.
         scores.append(-np.sqrt((linear.max(axis=1, keepdims=True) - linear).clip(0, 400) + 1))
-        apart = _apart(centred, fitted[f"{name}/landmarks"])
-        nearest = np.sqrt(apart.min(axis=1).clip(0))
-        # Past 30 the likeness is nothing, and subnormal numbers are slow.
-        likeness = np.exp(np.negative(apart, out=apart).clip(-30, 0, out=apart), out=apart)
+        close = _closeness(centred, fitted[f"{name}/landmarks"])
+        nearest = np.sqrt(np.maximum(-close.max(axis=1), 0))
+        close[nearest > 5] = -30  # like nothing, and smaller numbers are slow
+        likeness = np.exp(close, out=close)
         scores.append(likeness @ fitted[f"{name}/votes"])
         if name != BRIGHTNESS:
             distances.append(nearest)

@@ -15,7 +15,7 @@ from .readings import Batch
 
 MAX_VALUES = 200_000_000
 _WAVELENGTH = re.compile(
-    r"(?:x|r|w|wl|wvl|refl?|nm|wavelength|reflectance)?[ _]?(\d+(?:[.,]\d+)?)[ _]?(?:nm|[uµμ]m)?",
+    r"(?:x|r|w|wl|wvl|refl?|nm|wavelength|reflectance)?[ _]?(\d+(?:[., ]\d+){0,2}(?:e[-+]?\d+)?)[ _]?(?:nm|[uµμ]m)?",
     re.I,
 )
 
@@ -85,7 +85,7 @@ def scale_of(values: np.ndarray) -> float:
 
 def as_fraction(batch: Batch, source: str, scale: float | None = None) -> Batch:
     if scale is None and (scale := scale_of(batch.reflectance)) > 1:
-        log.info("%s: the values are taken as reflectance times %g.", source, scale)
+        log.info("%s: a value of %g is taken as a reflectance of 1.", source, scale)
     return replace(batch, reflectance=batch.reflectance / scale)
 
 
@@ -106,7 +106,7 @@ def _values(table: Table, columns: list[str]) -> np.ndarray:
 
 def _wide(table: Table) -> Spectra:
     found = {column: _WAVELENGTH.fullmatch(column.strip()) for column in table.columns}
-    named = {column: float(at[1].replace(",", ".")) for column, at in found.items() if at}
+    named = {column: _numeral(at[1]) for column, at in found.items() if at}
     wavelengths = np.array(list(named.values()))
     if len(named) < 3 or (
         wavelengths.max() < 100 and wavelengths.min() >= 1 and not (wavelengths % 1).any()
@@ -117,8 +117,15 @@ def _wide(table: Table) -> Spectra:
         )
     if abs(np.sign(np.diff(wavelengths)).mean()) < 0.8 and wavelengths.max() < 2:
         raise InputError("its first row is not wavelengths. Give it a header that names them")
+    if wavelengths.max() > 100:  # then 2.200 has a thousands separator
+        wavelengths = np.where(wavelengths < 100, 1000 * wavelengths, wavelengths)
     batch = Batch.of(wavelengths, _values(table, list(named)))
     return Spectra(_without(table, list(named)), [as_fraction(batch, table.name)])
+
+
+def _numeral(heading: str) -> float:
+    *whole, last = re.split("[.,]", heading.replace(" ", ""))
+    return float(f"{''.join(whole)}.{last}" if whole else last)
 
 
 def _tall(table: Table, wavelength: str) -> Spectra:

@@ -7,6 +7,7 @@ from .continuum import depths
 from .library import DARKEST
 
 BRIGHTNESS = "log reflectance"
+REGIONS = [1300.0, 2050.0]  # nm: between iron, water, and the metal-OH and carbonate bands
 
 
 def views(bands: Bands, reflectance: np.ndarray, with_brightness: bool) -> dict[str, np.ndarray]:
@@ -16,7 +17,7 @@ def views(bands: Bands, reflectance: np.ndarray, with_brightness: bool) -> dict[
     logs = np.log(positive)
     slope = _slope(bands, logs, 10)
     seen = {
-        "normalised derivative": _unit(slope),
+        "derivative, normalised by region": _by_region(bands, slope),
         "root of the derivative": _unit(_root(slope)),
         "root of a broad derivative": _root(_slope(bands, logs, 30)),
         "continuum removed": _unit(_root(depths(bands.centres.astype(np.float32), positive))),
@@ -29,6 +30,13 @@ def _slope(bands: Bands, logs: np.ndarray, over: float) -> np.ndarray:
     apart = 1 if bands.are_numbered else int(np.clip(round(over / step), 1, len(bands) // 2))
     lengths = np.maximum(bands.centres[apart:] - bands.centres[:-apart], apart * step)
     return (logs[:, apart:] - logs[:, :-apart]) * (step / lengths).astype(np.float32)
+
+
+def _by_region(bands: Bands, slope: np.ndarray) -> np.ndarray:
+    """So that iron's broad slopes do not drown the narrow absorptions beyond them."""
+    cuts = np.searchsorted(bands.centres, REGIONS)
+    parts = np.split(slope, cuts[(cuts >= 10) & (cuts <= slope.shape[1] - 10)], axis=1)
+    return np.hstack([_unit(part) for part in parts])
 
 
 def _root(values: np.ndarray) -> np.ndarray:

@@ -103,6 +103,7 @@ def test_a_dark_percent_column_is_still_percent(tmp_path):
     [
         "name,2100,2200,2400 a,0.6,0.4,0.3 b,0.5,0.5,0.2",
         "Title name,2.4,2.2,2.1 a,30,40,60 b,20,50,50",
+        "name;2~100;2.200,0;2.4e3 a;0,6;0,4;0,3 b;0,5;0,5;0,2",
         "Sample;R2100;R2200;R2400 a;0,6;0,4;0,3 b;0,5;0,5;0,2",
         "Wavelength~(µm),a,b 2.1,60,50 2.2,40,50 2.4,30,20",
         "ID,wavelength_nm,reflectance a,2400,.3 b,2100,.5 a,2100,.6 a,2200,.4 b,2200,.5 b,2400,.2",
