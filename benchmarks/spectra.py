@@ -1,8 +1,6 @@
 """Lithology: blind accuracy, the unfamiliar flag, and a large image beside the paper's vote."""
 
 import logging
-import subprocess
-import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from _example import DATA
-from _timing import heading, row, timed
+from _timing import heading, in_python, row, timed
 from sklearn.ensemble import VotingClassifier
 
 from orescope.jobs import trainlithology
@@ -19,14 +17,6 @@ from orescope.spectra import paper
 from orescope.spectra.model import trial
 
 SIDE = 2000
-CLASSIFY = """
-import sys
-from pathlib import Path
-from orescope.jobs import classifyimage
-image, model = map(Path, sys.argv[1:])
-classifyimage.run(image, model, image.with_name("a.tif"), confidence=image.with_name("b.tif"))
-print(next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line))
-"""
 
 
 def sets() -> dict[str, pd.DataFrame]:
@@ -86,11 +76,13 @@ def image(folder: Path) -> None:
         f"ENVI\nsamples = {SIDE}\nlines = {SIDE}\nbands = 224\ndata type = 2\ninterleave = bil\n"
         f"byte order = 0\nwavelength = {{{', '.join(minerals.columns)}}}\n"
     )
-    seconds, peak = timed(
-        lambda: int(
-            subprocess.check_output([sys.executable, "-W", "ignore", "-c", CLASSIFY, cube, path])
-        )
-    )
+    files = {
+        "input": cube,
+        "model": path,
+        "output": folder / "a.tif",
+        "confidence": folder / "b.tif",
+    }
+    seconds, peak = in_python("classifyimage", files)
 
     library = read_lithology(path).library
     learners = paper.classifiers(len(library.bands), 0)[1:]
@@ -109,7 +101,7 @@ def image(folder: Path) -> None:
         "Ratio",
     )
     rate = SIDE**2 / seconds
-    row(f"{seconds:.1f}", peak // 1024, f"{rate:,.0f}", f"{rival:,.0f}", f"{rate / rival:.1f}")
+    row(f"{seconds:.1f}", round(peak), f"{rate:,.0f}", f"{rival:,.0f}", f"{rate / rival:.1f}")
 
 
 if __name__ == "__main__":

@@ -162,12 +162,15 @@ class Calculated(Recipe):
         return any(each.leaks(independent) for each in self.ingredients.values())
 
 
-def by_products(layer: Layer) -> list[Layer]:
-    """Of a kriged estimate, as layers that are kriged as they are read. Other layers have none."""
+def by_products(layer: Layer, known: tuple[DomainKriging, Any] | None = None) -> list[Layer]:
+    """Of a kriged estimate, as layers that are kriged as they are read. Other layers have none.
+
+    `known` is the recipe's fit, if that is at hand.
+    """
     recipe = layer.recipe
     if not isinstance(recipe, Kriged) or recipe.variance:
         return []
-    fitted = cache(lambda: recipe.fitted(layer.grid, recipe.samples))
+    fitted = cache(lambda: known or recipe.fitted(layer.grid, recipe.samples))
 
     @lru_cache(1)  # the layers are read in turn, and share one pass
     def both(*sides: tuple[int, int]) -> np.ndarray:

@@ -48,6 +48,7 @@ class Image(Raster):
                 good = np.array([float(dataset.tags(i).get("bbl", 1)) for i in dataset.indexes])
             self._block = dataset.block_shapes[0]
             self._gain, self._offset = np.array([dataset.scales, dataset.offsets], np.float32)
+            self._nodata = dataset.nodata if self.source.use_file_nodata else None
             self._count, self.bands = count, bands
         self.stated_scale = float(header.get("reflectance_scale_factor", 0)) or None
         self.scale = 1.0
@@ -107,7 +108,6 @@ class Image(Raster):
             values = cube.reshape(self._count, -1).T
             if MaskFlags.per_dataset in dataset.mask_flag_enums[0]:
                 values[dataset.read_masks(1, **place).ravel() == 0] = 0
-            self._nodata = dataset.nodata if self.source.use_file_nodata else None
         return values
 
     def reflectance(self, stored: np.ndarray) -> np.ndarray:

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..evidence.layers import Layer
-from ..feedback import InputError, log, steps
-from ..grid import WINDOW_CELLS
+from ..feedback import InputError, log
 from ..io.models import read_model
 from ..io.rasters import RasterInput, RasterWriter
 from ..io.tables import TableInput
@@ -58,8 +57,7 @@ def write_scores(
             for index, path in enumerate(paths)
             if path
         }
-        for window in steps(grid.windows(WINDOW_CELLS if grid.is_3d else WINDOW_CELLS // 2)):
-            results = model.assess_window(layers, window, any(paths[1:]))
+        for window, results in model.assess_grid(layers, any(paths[1:])):
             scored, strange = (
                 scored + np.isfinite(results[0]).sum(),
                 strange + (results[2:] == 1).sum(),

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..cores import core_count, in_threads
+from ..cores import streamed
 from ..feedback import InputError, log, stage, steps
-from ..grid import Window, shape_of
+from ..grid import shape_of
 from ..io.images import Image
 from ..io.rasters import RasterInput, RasterWriter, raster_paths
 from ..spectra.bands import resampling
@@ -75,17 +75,15 @@ def run(
             )
             if path
         }
-        for stripes in steps(_stripes(image.tiles())):
-            tiles = [tile for stripe in stripes for tile in stripe]
-            done = iter(in_threads(classify, tiles))
-            for stripe in stripes:
-                layers = np.concatenate([next(done) for _ in stripe], axis=2)
-                for layer, writer in writers.items():
-                    writer.write((*stripe[0][:2], slice(0, columns)), layers[layer, None])
-                counts += np.bincount(
-                    np.nan_to_num(layers[0], nan=len(classes) + 1).astype(int).ravel(),
-                    minlength=len(counts),
-                )
+        tiles = image.tiles()
+        done = zip(steps(tiles), streamed(classify, map(image.stored, tiles)), strict=True)
+        for rows, stripe in groupby(done, key=lambda pair: pair[0][1]):
+            parts = [part.reshape(-1, *shape_of(tile)[1:]) for tile, part in stripe]
+            layers = np.concatenate(parts, axis=2)
+            for layer, writer in writers.items():
+                writer.write((slice(0, 1), rows, slice(0, columns)), layers[layer, None])
+            codes = np.nan_to_num(layers[0], nan=len(classes) + 1).astype(int)
+            counts += np.bincount(codes.ravel(), minlength=len(counts))
     strange = counts[-2] / max(counts[:-1].sum(), 1)
     (log.warning if strange > 0.2 else log.info)(
         "Of %s pixels, %s have no data. Of the rest, %.0f%% are unlike any spectrum in training, "
@@ -103,23 +101,16 @@ def run(
     return Result(shown, {"ACCURACY": again.accuracy, "UNFAMILIAR_SHARE": float(strange)})
 
 
-def _stripes(tiles: list[Window]) -> list[list[list[Window]]]:
-    """Rows of tiles, in lots that keep every core busy."""
-    stripes = [list(stripe) for _, stripe in groupby(tiles, key=lambda tile: tile[1])]
-    lot = -(-4 * core_count() // len(stripes[0]))
-    return [stripes[at : at + lot] for at in range(0, len(stripes), lot)]
-
-
 def _classify(
     image: Image,
     model: Model,
     weights: np.ndarray | None,
     name_all: bool,
     with_probabilities: bool,
-    tile: Window,
+    stored: np.ndarray,
 ) -> np.ndarray:
     """Layers: the class or unfamiliar, the class as mapped, confidence, and each probability."""
-    stored, count = image.stored(tile), len(model.library.classes)
+    count = len(model.library.classes)
     layers = np.full((3 + count * with_probabilities, len(stored)), np.nan, np.float32)
     chunk = CHUNK * (16 if model.method == "paper" else 1)  # a call to 1,000 trees is dear
     for at in range(0, len(stored), chunk):
@@ -137,4 +128,4 @@ def _classify(
         layers[:3, at + whole] = flagged, best if name_all else flagged, chances.max(axis=1)
         if with_probabilities:
             layers[3:, at + whole] = chances.T
-    return layers.reshape(-1, *shape_of(tile)[1:])
+    return layers

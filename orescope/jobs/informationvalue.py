@@ -1,4 +1,5 @@
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -6,7 +7,9 @@ import numpy as np
 from ..evidence.information import InformationValue, learn
 from ..evidence.layers import Layer
 from ..evidence.markers import parse
-from ..feedback import log, stage, steps
+from ..evidence.tiles import tiled
+from ..feedback import log, stage
+from ..grid import Window
 from ..io.rasters import RasterInput, RasterWriter
 from ..io.tables import TableInput, write_layer
 from ..learning.folds import even_weights
@@ -83,12 +86,20 @@ def _write_maps(
     favourable = zone and RasterWriter(zone, grid, "favourable zone", {0: "other", 1: "favourable"})
     with ExitStack() as files:
         writers = [files.enter_context(writer) for writer in (score, favourable) if writer]
-        for window in steps(grid.windows() if writers else []):
-            present, values = seen(layers, window)
-            scores = np.full(present.shape, np.nan, np.float32)
-            scores[present] = weighed.score(values)
+        for window, scores in (
+            tiled(partial(_scores, weighed), layers, grid.windows()) if writers else []
+        ):
             if score:
                 score.write(window, scores)
             if favourable:
-                favourable.write(window, np.where(present, scores >= np.float32(threshold), np.nan))
+                favourable.write(
+                    window, np.where(np.isnan(scores), np.nan, scores >= np.float32(threshold))
+                )
     return [raster(writer, writer.name.capitalize(), "Magma") for writer in writers]
+
+
+def _scores(weighed: InformationValue, layers: list[Layer], window: Window) -> np.ndarray:
+    present, values = seen(layers, window)
+    scores = np.full(present.shape, np.nan, np.float32)
+    scores[present] = weighed.score(values)
+    return scores

@@ -1,10 +1,12 @@
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from ..evidence.layers import Layer
 from ..evidence.recipes import Given, Kriged, to_record
+from ..evidence.tiles import tiled
 from ..feedback import InputError, log, some, stage, steps
 from ..geostats.domains import DomainKriging
 from ..geostats.kriging import OrdinaryKriging, block_nodes
@@ -12,6 +14,7 @@ from ..geostats.layout import Layout
 from ..geostats.plan import Plan
 from ..geostats.trend import UniversalKriging, residuals
 from ..geostats.variogram import Triple
+from ..grid import Window
 from ..io.rasters import Raster, RasterInput, RasterWriter, raster_paths
 from ..io.tables import TableInput, read_table
 from ..io.variograms import read_variogram
@@ -218,8 +221,8 @@ def _write(
     ):
         if has_trend:
             estimate.tags["ESTIMATED"] = variance.tags["ESTIMATED"] = "from samples"
-        for window in steps(grid.windows()):
-            result = kriging.predict_grid(grid, window, recipe.codes(window, blocks.rock(window)))
+        zones = Layer("domains", grid, lambda window: recipe.codes(window, blocks.rock(window)))
+        for window, result in tiled(partial(_kriged, kriging), [zones], grid.windows()):
             estimate.write(window, result[..., 0])
             variance.write(window, result[..., 1])
     if not estimate.count:
@@ -229,3 +232,7 @@ def _write(
             f"Check that the grid ({grid.describe()}) covers the samples, or widen the search."
         )
     return estimate, variance
+
+
+def _kriged(kriging: DomainKriging, zones: list[Layer], window: Window) -> np.ndarray:
+    return kriging.predict_grid(zones[0].grid, window, zones[0].read(window)).astype(np.float32)

@@ -1,5 +1,6 @@
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,14 @@ from ..blockmodel.outlines import drawn_samples
 from ..drillholes.assays import read_values
 from ..drillholes.composite import Overlay, cut, sampled_runs
 from ..evidence.classes import ClassKriging, blind_classes
+from ..evidence.layers import Layer
 from ..evidence.recipes import Modelled, to_record
-from ..feedback import InputError, log, some, stage, steps
+from ..evidence.tiles import tiled
+from ..feedback import InputError, log, some, stage
 from ..geostats.layout import Layout
 from ..geostats.plan import Plan
 from ..geostats.samples import Samples
-from ..grid import WINDOW_CELLS
+from ..grid import WINDOW_CELLS, Window
 from ..io.rasters import Raster, RasterInput, RasterWriter, raster_paths
 from ..io.tables import TableInput, read_table
 from ..io.variograms import read_variogram
@@ -217,11 +220,16 @@ def _write(
     with ExitStack() as files:
         for writer in writers.values():
             files.enter_context(writer)
-        for window in steps(blocks.grid.windows(2 * WINDOW_CELLS // (count + 1))):
-            result = kriging.predict_grid(blocks.grid, window, blocks.rock(window))
+        rock = Layer("rock", blocks.grid, lambda window: blocks.rock(window).astype(np.float32))
+        windows = blocks.grid.windows(2 * WINDOW_CELLS // (count + 1))
+        for window, result in tiled(partial(_modelled, kriging), [rock], windows):
             counts += np.bincount(
                 result[..., 0][~np.isnan(result[..., 0])].astype(int), minlength=count
             )
             for column, writer in writers.items():
                 writer.write(window, result[..., column])
     return counts
+
+
+def _modelled(kriging: ClassKriging, rock: list[Layer], window: Window) -> np.ndarray:
+    return kriging.predict_grid(rock[0].grid, window, rock[0].read(window) > 0)

@@ -1,4 +1,5 @@
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -6,9 +7,10 @@ import pandas as pd
 
 from ..evidence.information import Batch
 from ..evidence.layers import Layer
+from ..evidence.tiles import tiled
 from ..evidence.weights import MOST_STEPS, Steps, WeightsOfEvidence, independence
-from ..feedback import InputError, log, stage, steps
-from ..grid import metres_per_unit
+from ..feedback import InputError, log, stage
+from ..grid import Window, metres_per_unit
 from ..io.rasters import RasterInput, RasterWriter
 from ..io.tables import TableInput, write_layer
 from ..report.evidence import contrast_sections
@@ -155,15 +157,11 @@ def _write_maps(
             for (index, title), path in zip(titles, paths, strict=True)
             if path
         }
-        for window in steps(grid.windows()):
-            present, values = seen(layers, window)
-            results = weighed.posterior(values)
-            parts.append(
-                _conditions(
-                    *results,
-                    ~np.isnan(truth.read(window)[present]) if truth else np.zeros(len(values)),
-                )
-            )
+        for window, (present, results) in tiled(
+            partial(_posterior, weighed), layers, grid.windows()
+        ):
+            labelled = ~np.isnan(truth.read(window)[present]) if truth else np.zeros(present.sum())
+            parts.append(_conditions(*results, labelled))
             for index, writer in writers.items():
                 cells = np.full(present.shape, np.nan, np.float32)
                 cells[present] = results[index]
@@ -177,3 +175,10 @@ def _write_maps(
         raster(writer, writer.name.capitalize(), "Cividis" if index else "Magma")
         for index, writer in writers.items()
     ], conditions
+
+
+def _posterior(
+    weighed: WeightsOfEvidence, layers: list[Layer], window: Window
+) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
+    present, values = seen(layers, window)
+    return present, weighed.posterior(values)

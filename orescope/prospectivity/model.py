@@ -1,8 +1,8 @@
 """A trained prospectivity model: log odds from one layer, plus the mean of its members'."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,9 +13,10 @@ from scipy.special import expit
 
 from ..cores import in_threads
 from ..evidence.layers import Layer
-from ..evidence.recipes import by_products
+from ..evidence.recipes import Kriged, by_products
+from ..evidence.tiles import tiled
 from ..feedback import InputError, log, some
-from ..grid import Window, first_cell, shape_of
+from ..grid import WINDOW_CELLS, Grid, Window, first_cell, shape_of
 from ..learning.members import Member, each_log_odds
 from ..learning.swarm import Settings
 from .familiar import Familiar
@@ -104,9 +105,29 @@ class Model:
         """From 0 to 1, of encoded (rows, points, channels)."""
         return self._assess(Patches.of(patches), False)[0]
 
-    def assess_window(self, layers: list[Layer], window: Window, in_full: bool) -> np.ndarray:
+    def _offsets(self, grid: Grid) -> np.ndarray:
+        return offsets_of(grid, self.reach if self.members else 0)
+
+    def assess_grid(
+        self, layers: list[Layer], in_full: bool
+    ) -> Iterator[tuple[Window, np.ndarray]]:
         """NaN where the evidence is missing. `layers` are in the order of the predictors."""
-        offsets = offsets_of(layers[0].grid, self.reach if self.members else 0)
+        grid, given, kriged = layers[0].grid, [each for each in layers if not each.derived], None
+        if self.anchor is not None and len(given) < len(layers):
+            recipe = given[self.anchor].recipe
+            assert isinstance(recipe, Kriged)
+            kriged = recipe.fitted(grid, recipe.samples)
+        model = replace(self)  # without its cached networks, which may be on this machine's GPU
+
+        def assess(held: list[Layer], window: Window) -> np.ndarray:
+            derived = by_products(held[model.anchor or 0], kriged) if kriged else []
+            return model.assess_window(held + derived, window, in_full)
+
+        windows = grid.windows(WINDOW_CELLS if grid.is_3d else WINDOW_CELLS // 2)
+        return tiled(assess, given, windows, self._offsets(grid).max(axis=0))
+
+    def assess_window(self, layers: list[Layer], window: Window, in_full: bool) -> np.ndarray:
+        offsets = self._offsets(layers[0].grid)
         margin = offsets.max(axis=0)
         values = [layer.around(window, margin) for layer in layers]
         encoded = self.encode(values, layers)

@@ -15,7 +15,8 @@ from .readings import Batch
 
 MAX_VALUES = 200_000_000
 _WAVELENGTH = re.compile(
-    r"(?:x|r|w|wl|wvl|refl?|nm|wavelength|reflectance)?[ _]?(\d+(?:[., ]\d+){0,2}(?:e[-+]?\d+)?)[ _]?(?:nm|[uµμ]m)?",
+    r"(?:x|r|w|wl|wvl|refl?|nm|wavelength|reflectance)?[ _]?"
+    r"(\d+(?:[., ]\d+){0,2}(?:e[-+]?\d+)?)[ _]?(?:nm|[uµμ]m)?",
     re.I,
 )
 

@@ -12,7 +12,7 @@ from support import centres, class_names, read, read_raster, vertices, write_poi
 from orescope.drillholes.example import Porphyry
 from orescope.feedback import InputError
 from orescope.jobs import blockcalculator, desurvey, informationvalue, krige, modeldomains, section
-from orescope.jobs.exampledata import ORIGIN
+from orescope.jobs.examples.drillholes import ORIGIN
 
 
 def test_the_examples_alteration_is_recovered(example, tmp_path):
