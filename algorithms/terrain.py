@@ -92,7 +92,7 @@ class MapTerrain(Algorithm):
                 declare.number("THRESHOLD", "Least score of an area", 0.5, 0, 1),
                 declare.number(
                     "MIN_AREA",
-                    "Smallest area or hole, m² (a twentieth of a patch, if not set)",
+                    "Smallest area or hole, m² (1% of a patch, if not set)",
                     None,
                     0,
                 ),

@@ -1,7 +1,7 @@
 """Read a DEM as metres on square, north-up cells that are true to the ground."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -27,7 +27,8 @@ READ_CELLS = 4_000_000
 
 @dataclass(frozen=True)
 class Dem:
-    layer: Layer  # in metres, on the file's own grid
+    own: Grid  # as the file states it
+    layer: Layer  # in metres, on the same cells
     spacing: np.ndarray  # of rows and columns, in metres on the ground
     crs: CRS | None  # one that is true to scale here: the file's own, if that is
     z_unit: float  # metres
@@ -85,7 +86,8 @@ def read_dem(source: RasterInput, z_unit: str) -> Dem:
             f"'{name}' has no CRS, and cells of {grid.spacing[2]:g} are not likely to be metres. "
             "Assign its CRS, or georeference it."
         )
-    spacing, crs = _on_the_ground(grid, name)
+    placed = _clear_of_the_date_line(grid)
+    spacing, crs = _on_the_ground(placed, name)
     stated = Z_UNITS.get(z_unit) or _stated_unit(raster)
     is_metric = grid.crs is None or grid.crs.is_geographic
     unit = stated or (1.0 if is_metric else metres_per_unit(grid.crs, name))
@@ -103,7 +105,7 @@ def read_dem(source: RasterInput, z_unit: str) -> Dem:
         values[np.isin(values, CODES)] = np.nan
         return values * np.float32(-unit if is_depth else unit)
 
-    return Dem(Layer(name, grid, read), spacing, crs, unit, bool(stated))
+    return Dem(grid, Layer(name, placed, read), spacing, crs, unit, bool(stated))
 
 
 def _stated_unit(raster: Raster) -> float | None:
@@ -115,6 +117,15 @@ def _stated_unit(raster: Raster) -> float | None:
         return FOOT
     axes = raster.grid.crs.axis_info if raster.grid.crs else []
     return axes[2].unit_conversion_factor if len(axes) == 3 else None
+
+
+def _clear_of_the_date_line(grid: Grid) -> Grid:
+    """Pacific grids run past 180 degrees, where projections wrap. Count theirs from that line."""
+    if not (grid.crs and grid.crs.is_geographic and np.abs(_outline(grid)[:, 0]).max() > 180):
+        return grid
+    shift = Affine.translation(-np.copysign(180, grid.transform.c), 0)
+    crs = CRS(proj="longlat", datum="WGS84", pm=180)
+    return replace(grid, transform=shift @ grid.transform, crs=crs)
 
 
 def _outline(grid: Grid) -> np.ndarray:

@@ -18,8 +18,8 @@ from .markedareas import write_areas
 from .results import Result, Shown, raster
 
 BAND_CELLS = 8_000_000
-LEAST_AREA = 0.05  # of a patch
-UNLIKE = 2.0  # times the relief of the training ground, or that many times less
+LEAST_AREA = 0.01  # of a patch
+UNLIKE = 1.6  # times the relief of the training ground, or that many times less
 
 
 def run(
@@ -52,12 +52,18 @@ def run(
             if grid is not own:
                 scores = _stored(Path(scratch, "scores.tif"), grid, pieces)
                 pieces = resampled(scores, own, own.whole)
-            marked = 0
-            with RasterWriter(output, own, "terrain score") as writer:
+            marked = missed = 0
+            with RasterWriter(output, surface.own, "terrain score") as writer:
                 for window, values in pieces:
-                    values[np.isnan(surface.layer.read(window))] = np.nan
+                    blank = np.isnan(surface.layer.read(window))
+                    missed += int(np.count_nonzero(np.isnan(values) & ~blank))
+                    values[blank] = np.nan
                     marked += int(np.count_nonzero(values >= threshold))
                     writer.write(window, values)
+    if missed:
+        log.warning(
+            "%d cells are left with no score, as resampling found no ground near them.", missed
+        )
     share = marked / max(writer.count, 1)
     log.info("%.1f%% of the ground scores %g or more.", 100 * share, threshold)
     shown, numbers = (
@@ -79,6 +85,12 @@ def _grid_for(dem: Dem, model: Model) -> Grid:
             f"'{dem.name}' has cells of {coarse:,.4g} m, too coarse to show what the model learned "
             f"on cells of {model.cell:,.4g} m. Use a finer DEM, or train with a cell size of "
             f"{coarse:,.4g} m."
+        )
+    if coarse > 1.5 * model.cell:
+        log.warning(
+            f"'{dem.name}' is coarser than the model's cells of {model.cell:.4g} m, so the map may "
+            f"fall short of the blind score. Training with a cell size of {coarse:.4g} m tests "
+            "that."
         )
     grid = dem.grid(model.cell)
     for each in (dem.layer.grid, grid):
@@ -102,7 +114,7 @@ def _check_relief(dem: Dem, heights: Layer, patch: int, trained: float) -> None:
         heights.read((level, slice(top, min(top + tall, rows.stop)), columns))[0] for top in tops
     )
     found = usual_relief(strips, patch)
-    if not found:
+    if not (found and trained):
         windows = heights.grid.windows()
         if all(np.isnan(heights.read(window)).all() for window in windows):
             raise InputError(f"'{dem.name}' has no elevations. Check its nodata value.")

@@ -8,9 +8,10 @@ import pandas as pd
 import rasterio.features
 import shapely
 from affine import Affine
+from pyproj import CRS
 
 from ..feedback import steps
-from ..grid import metres_per_unit
+from ..grid import Grid, metres_per_unit
 from ..io.rasters import Raster
 from ..io.tables import write_layer
 from ..io.warping import burned
@@ -23,10 +24,8 @@ def write_areas(path: Path, score: Raster, dem: Dem, threshold: float, least: fl
     grid = score.grid
     outlines = _outlines(score, threshold, least / dem.spacing.prod())
     means = _means(score, outlines)
-    placed = shapely.transform(outlines, lambda xy: np.column_stack(grid.transform @ tuple(xy.T)))
-    true = shapely.transform(
-        placed, lambda xy: reproject(np.c_[xy, 0 * xy[:, 0]], grid.crs, dem.crs)[:, :2]
-    )
+    placed = _placed(outlines, grid, grid.crs)
+    true = _placed(outlines, dem.layer.grid, dem.crs)
     areas = shapely.area(true) * metres_per_unit(dem.crs, dem.name) ** 2
     order = np.argsort(-areas, kind="stable")
     frame = pd.DataFrame(
@@ -38,6 +37,14 @@ def write_areas(path: Path, score: Raster, dem: Dem, threshold: float, least: fl
     )
     write_layer(path, frame, placed[order], "Polygon", grid.crs)
     return len(order)
+
+
+def _placed(outlines: np.ndarray, grid: Grid, crs: CRS | None) -> np.ndarray:
+    def move(xy: np.ndarray) -> np.ndarray:
+        cells = np.c_[np.zeros(len(xy)), xy[:, ::-1] - 0.5]
+        return reproject(grid.centres(cells), grid.crs, crs)[:, :2]
+
+    return shapely.transform(outlines, move)
 
 
 def _outlines(score: Raster, threshold: float, least: float) -> np.ndarray:

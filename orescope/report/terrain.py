@@ -1,7 +1,6 @@
 """Report parts on a terrain model."""
 
 import numpy as np
-from matplotlib.colors import LightSource, ListedColormap
 
 from ..learning.metrics import Auc
 from ..learning.skill import Skill
@@ -13,6 +12,7 @@ from ..terrain.validation import FOREST, Study, accuracy
 from .page import Report
 
 EXAMPLES = 4  # of each kind
+SUN = np.array([-0.5, 0.5, np.sqrt(0.5)])  # east, north and up
 EDGE = 5  # cells
 MAP_CELLS = 700  # along a side
 
@@ -40,7 +40,7 @@ def _hillshade(heights: np.ndarray, cell: float, relief: float = 1.0) -> np.ndar
     """Lit from the north-west, on one scale of grey for every patch."""
     south, east = np.gradient(heights * relief, cell)
     normal = np.stack([-east, south, np.ones_like(east)], axis=-1)
-    return normal @ LightSource().direction / np.linalg.norm(normal, axis=-1)
+    return normal @ SUN / np.linalg.norm(normal, axis=-1)
 
 
 def _lift(study: Study) -> float:
@@ -50,6 +50,8 @@ def _lift(study: Study) -> float:
 
 
 def _held_out(report: Report, study: Study, ground: Ground, blocks: Blocks) -> None:
+    from matplotlib.colors import ListedColormap
+
     skill, model = study.skill, study.final.model
     report.section(
         "On held-out ground",

@@ -66,6 +66,11 @@ def for_checking(ground: Ground, patch: int, seed: int) -> np.ndarray | None:
 
 def hold_out(ground: Ground, patch: int, width: float | None, seed: int) -> Blocks:
     """Blocks `width` metres wide. A fold is tested if it has both classes and leaves both."""
+    if width and width < patch * ground.cell / 2:
+        raise InputError(
+            f"Blocks of {width:g} m are under half a patch, which is {patch * ground.cell:,.0f} m. "
+            "Give a larger width, in metres, or leave it unset."
+        )
     sizes = [width / ground.cell] if width else [times * patch for times in WIDTHS]
     best = Blocks(1, np.array([[-1]]))
     for size in sizes:

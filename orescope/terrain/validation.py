@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
 
 from ..cores import MOST_PROCESSES, core_count, in_processes
 from ..feedback import log, stage, steps
@@ -14,13 +13,13 @@ from ..learning.skill import Skill
 from ..learning.swarm import ITERATIONS, PARTICLES, Settings
 from ..learning.training import one_thread, to_numpy, to_torch
 from .blocks import Blocks
-from .crops import MINED, Ground
+from .crops import MINED, UNKNOWN, Ground
 from .fitting import Course, Fit, fit, seconds_to_fit
 from .model import THRESHOLD, duration, score_cells
 from .surface import RIM, patches_at, relief_of, shape_of
 
 FOREST = "Random forest"
-MOST_TESTED, FOREST_PATCHES = 12_000, 2000
+MOST_TESTED, FOREST_PATCHES = 12_000, 2000  # in all, and for one tree
 
 
 @dataclass(frozen=True)
@@ -76,6 +75,8 @@ def _fit_and_score(
 def study(
     course: Course, ground: Ground, blocks: Blocks, patch: int, seed: int, is_tuned: bool
 ) -> Study:
+    from sklearn.ensemble import RandomForestClassifier  # which the folds' processes do not need
+
     cells = ground.draw(MOST_TESTED if course.network != "vgg16" else course.patches // 4, seed + 1)
     (groups, folds), mined = blocks.of(cells), ground.labels[tuple(cells.T)] == MINED
     tested = folds >= 0
@@ -101,12 +102,14 @@ def study(
     with stage(0.92, 1, "Testing a random forest on the same blocks."), one_thread():
         features = statistics(ground.heights, cells, patch)
         for fold in blocks.tested:
-            seen = blocks.without(ground, fold, patch)
-            drawn = seen.draw(FOREST_PATCHES, seed, repeats=True)
+            seen = blocks.without(ground, fold, patch).labels[tuple(cells.T)] != UNKNOWN
             forest = RandomForestClassifier(
-                100, min_samples_leaf=3, n_jobs=core_count(), random_state=seed
-            ).fit(statistics(seen.heights, drawn, patch), seen.labels[tuple(drawn.T)])
-            chances = forest.set_params(n_jobs=1).predict_proba(features[folds == fold])[:, 1]
+                100,
+                min_samples_leaf=3,
+                max_samples=min(FOREST_PATCHES, seen.sum()),
+                random_state=seed,
+            ).fit(features[seen], mined[seen], even_weights(mined[seen]))
+            chances = forest.predict_proba(features[folds == fold]) @ forest.classes_
             skill.record(FOREST, fold, chances, THRESHOLD)
     known = ground.labels[tuple(among.T)] == MINED
     random_split = Auc(known, fitted)(), accuracy(known, fitted >= THRESHOLD)

@@ -1,0 +1,266 @@
+"""Terrain: accuracy on Mud River, other grids of the same ground, speed, and memory.
+
+Name parts on the command line to run only those.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import geopandas
+import numpy as np
+import psutil
+import rasterio
+import rasterio.features
+import rasterio.warp
+import shapely
+import torch
+from _example import DATA
+from _timing import heading, row, timed
+from affine import Affine
+from rasterio.enums import Resampling
+from rasterio.vrt import WarpedVRT
+from sklearn.metrics import roc_auc_score
+
+from orescope.io.models import read_model
+from orescope.jobs import mapterrain, trainterrain
+from orescope.terrain.model import Model
+from orescope.terrain.networks import Conv3, Scaling
+from orescope.terrain.surface import patches_at
+
+MUD = DATA / "terrain" / "mud_river_wv"
+AFTER, BEFORE = MUD / "dem_post_mining.tif", MUD / "dem_pre_mining.tif"
+MINED = MUD / "mined_areas.gpkg"
+SEEDS = range(3)
+TIMED_EPOCHS = 4  # of the paper's 100, which all take the same time
+SLID = 100  # cells along a side of the ground that the sliding window maps
+
+
+def clocks(work: Callable[[], Any]) -> np.ndarray:
+    """Wall and processor seconds, with those of worker processes."""
+
+    def used() -> float:
+        family = psutil.Process(), *psutil.Process().children(recursive=True)
+        return sum(sum(each.cpu_times()[:2]) for each in family)
+
+    before = used()
+    return np.array([timed(work)[0], used() - before])
+
+
+def read(path: Path) -> np.ndarray:
+    with rasterio.open(path) as file:
+        return file.read(1, masked=True).filled(np.nan)
+
+
+def truth(path: Path) -> np.ndarray:
+    with rasterio.open(path) as file:
+        shapes = geopandas.read_file(MINED).to_crs(file.crs).geometry
+        return rasterio.features.rasterize(shapes, file.shape, transform=file.transform) > 0
+
+
+def auc(mined: np.ndarray, score: np.ndarray) -> str:
+    return f"{roc_auc_score(mined[score >= 0], score[score >= 0]):.3f}"
+
+
+def mapped(dem: Path, model: Path, **options: Any) -> np.ndarray:
+    mapterrain.run(dem, model, model.with_name("score.tif"), **options)
+    return read(model.with_name("score.tif"))
+
+
+def marked(score: np.ndarray) -> str:
+    return f"{np.mean(score[score >= 0] >= 0.5):.1%}"
+
+
+@cache
+def trained(folder: Path, seed: int, network: str) -> tuple[Path, dict, Any]:
+    path, values = folder / f"{network}{seed}.orescope", {}
+    job = partial(trainterrain.run, AFTER, MINED, network=network, seed=seed, model=path)
+    return path, values, clocks(lambda: values.update(job(report=folder / "report.html").values))
+
+
+def figures(values: dict[str, float]) -> list[str]:
+    names = "AUC", "ACCURACY", "BASELINE_AUC", "BASELINE_ACCURACY", "RANDOM_SPLIT_AUC"
+    return [f"{values[name]:.3f}" for name in names]
+
+
+def accuracy(folder: Path) -> None:
+    columns = "AUC", "Accuracy", "Forest's AUC", "Forest's accuracy", "Random patches' AUC"
+    heading(
+        "Mud River, blocks held out",
+        "Case",
+        *columns,
+        "Marked before mining",
+        "Moved, 5,000 m lower",
+    )
+    lowered = regridded(folder / "low.tif", change=lambda heights: heights - 5000)
+    for seed in SEEDS:
+        model, values, _ = trained(folder, seed, "slope_cnn")
+        moved = np.nanmax(abs(mapped(lowered, model) - mapped(AFTER, model)))
+        row(f"Seed {seed}", *figures(values), marked(mapped(BEFORE, model)), f"{moved:.1g}")
+    row("Trained before mining", *figures(trainterrain.run(BEFORE, MINED).values), "", "")
+
+
+def networks(folder: Path) -> None:
+    heading(
+        "Other networks", "Case", "AUC", "Accuracy", "Forest's", "Forest's", "Random", "Seconds"
+    )
+    for network in ("paper", "resnet"):
+        _, values, seconds = trained(folder, 0, network)
+        row(network, *figures(values), f"{seconds[0]:.0f}")
+
+
+def halves(folder: Path) -> None:
+    with rasterio.open(AFTER) as file:
+        (west, south, east, north), middle = file.bounds, file.height // 2
+        half = geopandas.GeoSeries(
+            shapely.box(west, (south + north) / 2, east, north), crs=file.crs
+        )
+    half.to_file(area := folder / "north.gpkg")
+    heading("Trained on the north", "Seed", "AUC in the south", "Marked before mining")
+    for seed in SEEDS:
+        trainterrain.run(AFTER, MINED, area, seed=seed, model=(model := folder / "north.orescope"))
+        blind = auc(truth(AFTER)[middle:], mapped(AFTER, model)[middle:])
+        row(seed, blind, marked(mapped(BEFORE, model)))
+
+
+def regridded(path: Path, crs: Any = None, cell: float | None = None, change: Any = None) -> Path:
+    with rasterio.open(AFTER) as file:
+        place = rasterio.warp.calculate_default_transform(
+            file.crs, crs or file.crs, file.width, file.height, *file.bounds, resolution=cell
+        )
+        grid = dict(zip(("transform", "width", "height"), place, strict=True)) | {
+            "crs": crs or file.crs
+        }
+        with WarpedVRT(file, resampling=Resampling.bilinear, **grid) as warped:
+            heights = warped.read(1, masked=True).filled(np.nan)
+    with rasterio.open(path, "w", "GTiff", count=1, dtype="float32", nodata=np.nan, **grid) as file:
+        file.write(change(heights) if change else heights, 1)
+    return path
+
+
+def grids(folder: Path) -> None:
+    model, path = trained(folder, 0, "slope_cnn")[0], folder / "dem.tif"
+    score, feet = mapped(AFTER, model), "+proj=utm +zone=17 +datum=NAD83 +units=ft"
+    heading("The same ground on other grids (not blind)", "Grid", "AUC", "Marked")
+    cases: dict[str, dict[str, Any]] = {
+        "As trained": {},
+        "Degrees": {"crs": "EPSG:4326"},
+        "Web Mercator": {"crs": "EPSG:3857"},
+        "Feet": {"crs": feet, "change": lambda heights: heights / 0.3048},
+    } | {f"{cell} m": {"cell": cell} for cell in (5, 20, 30)}
+    for name, options in cases.items():
+        other = mapped(regridded(path, **options), model)
+        row(name, auc(truth(path), other), marked(other))
+    heading("Seams", "Case", "Most that a score moves")
+
+    for tile in (64, 1000):
+        row(
+            f"Tiles of {tile}",
+            f"{np.nanmax(abs(mapped(AFTER, model, tile_size=tile) - score)):.1g}",
+        )
+
+
+def plain_epochs(model: Model) -> Callable[[], None]:
+    """The paper's 15,360 training and 3,840 validation patches, cut and scaled beforehand."""
+    heights, mined = read(AFTER), truth(AFTER)
+    cells = np.random.default_rng(0).permutation(np.argwhere(~np.isnan(heights)))[:19_200]
+    network = Conv3(Scaling(50, model.scaling.relief, []), {})
+    inputs = network.scaled(torch.from_numpy(patches_at(heights, cells, 50))).contiguous()
+    labels, layers = torch.from_numpy(mined[tuple(cells.T)]).long(), network.layers
+    training = torch.utils.data.TensorDataset(inputs[:15_360], labels[:15_360])
+    adam = torch.optim.Adam(layers.parameters())
+
+    def train() -> None:
+        for _ in range(TIMED_EPOCHS):
+            for x, y in torch.utils.data.DataLoader(training, 64, shuffle=True):
+                adam.zero_grad()
+                torch.nn.functional.cross_entropy(layers(x), y).backward()
+                adam.step()
+            with torch.no_grad():
+                list(map(layers, inputs[15_360:].split(64)))
+
+    return train
+
+
+def speed(folder: Path) -> None:
+    path, _, training = trained(folder, 0, "slope_cnn")
+    manifest, weights = read_model(path, "terrain")
+    model, heights = Model.from_parts(manifest["model"], weights), read(AFTER)
+    network, (top, left), slid = model.built(), (300, 250), []
+
+    @torch.inference_mode()
+    def slide() -> None:
+        slid.clear()
+        cells = np.argwhere(np.ones((SLID, SLID))) + np.array([top, left])
+        for part in np.array_split(cells, len(cells) // 64):
+            slid.append(
+                network(torch.from_numpy(patches_at(heights, part, network.span))).sigmoid()
+            )
+
+    # Wholly valid ground, which a sliding window could not shorten by skipping nodata.
+    whole = mirrored(folder / "wide.tif", 2000)
+    job = partial(mapterrain.run, whole, path, folder / "wide_score.tif")
+    job()
+    heading("Speed", "Task", "Plain, s", "Orescope, s", "Ratio", "Ratio in processor time")
+    threads = torch.get_num_threads()
+    for name, rival, times, fast in (
+        ("Mapping 4 million cells", slide, (2000 / SLID) ** 2, clocks(job)),
+        ("Training", plain_epochs(model), 100 / TIMED_EPOCHS, training),
+    ):
+        tries = []
+        for count in (1, threads):  # the rival gets whichever suits it
+            torch.set_num_threads(count)
+            tries.append(clocks(rival) * times)
+        slow = np.min(tries, axis=0)
+        row(name, f"{slow[0]:.0f}", f"{fast[0]:.1f}", *(f"{each:.1f}" for each in slow / fast))
+    dense = mapped(AFTER, path)[top : top + SLID, left : left + SLID]
+    print(
+        "\nThe two maps differ by "
+        f"{abs(torch.cat(slid).numpy().ravel() - dense.ravel()).max():.1g}."
+    )
+
+
+def mirrored(path: Path, side: int) -> Path:
+    """A rectangle of Mud River with no nodata, mirrored out to a square."""
+    part = read(AFTER)[200:600, 150:450]
+    rows, columns = (np.pad(np.arange(n), (0, side - n), "symmetric") for n in part.shape)
+    place = {"crs": "EPSG:32617", "transform": Affine(10, 0, 400_000, 0, -10, 4_300_000)}
+    with (
+        rasterio.Env(GDAL_CACHEMAX=64),
+        rasterio.open(path, "w", "GTiff", side, side, 1, dtype="float32", **place) as file,
+    ):
+        for top in range(0, side, 500):
+            file.write(
+                part[rows[top : top + 500]][:, columns], 1, window=((top, top + 500), (0, side))
+            )
+    return path
+
+
+def memory(folder: Path) -> None:
+    paths = mirrored(folder / "huge.tif", 20_000), trained(folder, 0, "slope_cnn")[0]
+    code = (
+        "import sys; from pathlib import Path; from orescope.jobs.mapterrain import run; "
+        "*paths, areas = map(Path, sys.argv[1:]); run(*paths, areas=areas)"
+    )
+    arguments = *paths, folder / "huge_score.tif", folder / "huge.gpkg"
+    start, peak, used = time.perf_counter(), 0, 0.0
+    job = subprocess.Popen([sys.executable, "-c", code, *arguments])
+    watched = psutil.Process(job.pid)
+    while job.poll() is None:
+        peak, used = max(peak, watched.memory_info().rss), sum(watched.cpu_times()[:2])
+        time.sleep(0.02)
+    assert not job.returncode
+    heading("20,000 x 20,000 cells, with areas", "Seconds", "Processor seconds", "Peak, GB")
+    row(f"{time.perf_counter() - start:.0f}", f"{used:.0f}", f"{peak / 1e9:.2f}")
+
+
+if __name__ == "__main__" and MUD.exists():
+    with tempfile.TemporaryDirectory() as name:
+        for part in (accuracy, halves, grids, speed, memory, networks):
+            if part.__name__ in (sys.argv[1:] or [part.__name__]):
+                part(Path(name))
