@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from qgis.core import (
     Qgis,
+    QgsDoubleRange,
     QgsLayerTreeGroup,
     QgsLayerTreeLayer,
     QgsMapLayer,
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
+    QgsProject,
     QgsRasterLayer,
 )
 
@@ -28,15 +30,16 @@ class _Arrival(QgsProcessingLayerPostProcessorInterface):
         self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> None:
         _waiting.discard(self)
+        is_written_over = layer.customProperty(PLACE) is not None
         layer.loadDefaultStyle()
+        layer.setCustomProperty(PLACE, self.place)
         layer.triggerRepaint()
         queued = context.layersToLoadOnCompletion()
+        _widen_slider(queued[self.uri].project, layer)
         root = queued[self.uri].project.layerTreeRoot()
         node = root.findLayer(layer)
-        # A layer that was written over stays where it is, as does one in a group of the user's.
-        if node is None or layer.customProperty(PLACE) is not None or queued[self.uri].groupName:
-            return
-        layer.setCustomProperty(PLACE, self.place)
+        if node is None or is_written_over or queued[self.uri].groupName:
+            return  # it has its place
         if self.group is None:
             self.group = root.insertGroup(0, self.run)
             for details in queued.values():
@@ -46,6 +49,22 @@ class _Arrival(QgsProcessingLayerPostProcessorInterface):
 
 
 _waiting: set[_Arrival] = set()  # Python would otherwise collect them before they are called
+
+
+def has_levels(layer: QgsMapLayer) -> bool:
+    by_band = Qgis.RasterElevationMode.FixedRangePerBand
+    return isinstance(layer, QgsRasterLayer) and layer.elevationProperties().mode() == by_band
+
+
+def _widen_slider(project: QgsProject, layer: QgsMapLayer) -> None:
+    """The elevation slider runs from 0 to 100, unless the project has a range."""
+    if has_levels(layer):
+        heights = project.elevationProperties()
+        spans = [heights.elevationRange(), layer.elevationProperties().calculateZRange(layer)]
+        ends = [
+            end for span in spans if not span.isInfinite() for end in (span.lower(), span.upper())
+        ]
+        heights.setElevationRange(QgsDoubleRange(min(ends), max(ends)))
 
 
 def _depth(layer: QgsMapLayer) -> tuple[int, int]:

@@ -143,7 +143,8 @@ def open_project(iface: Any, then: Callable[[], None]) -> None:
         if not iface.newProject(True):  # which offers to save the one that is open
             return
         project = QgsProject.instance()
-        _fill(project, outputs)
+        fill(project, outputs)
+        iface.layerTreeCanvasBridge().setCanvasLayers()  # now, as it zooms out to all of them
         iface.mapCanvas().setReferencedExtent(project.viewSettings().defaultViewExtent())
         if not project.write(str(folder / "example.qgz")):
             warn(iface, project.error())
@@ -151,11 +152,11 @@ def open_project(iface: Any, then: Callable[[], None]) -> None:
 
     job = Background("exampledata", {"OUTPUT": str(folder)})
     job.succeeded.connect(finish)
-    job.failed.connect(lambda fault: fault and warn(iface, fault))
+    job.failed.connect(lambda fault: warn(iface, fault) if fault else None)
     job.start()
 
 
-def _fill(project: QgsProject, outputs: dict[str, str]) -> None:
+def fill(project: QgsProject, outputs: dict[str, str]) -> None:
     for index, workflow in enumerate(workflows()):
         group = project.layerTreeRoot().addGroup(workflow.title)
         group.setExpanded(index == 0)

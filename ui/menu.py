@@ -40,7 +40,7 @@ class Menu(QMenu):
         self.dialog.example_wanted.connect(self.open_example)
         self.dialog.help_wanted.connect(lambda: self.open_manual("install"))
 
-        self._add(icon("setup"), tr("Set up the engine…"), self.set_up)
+        self._add(icon("setup"), tr("Set up the engine…"), self.dialog.open_afresh)
         self._add(icon("example"), tr("Open the example project"), self.open_example)
         self.addSeparator()
         self.tools = self.addMenu(
@@ -52,6 +52,8 @@ class Menu(QMenu):
         self.addSeparator()
         question = QgsApplication.getThemeIcon("/mActionHelpContents.svg")
         self._add(question, tr("Help"), lambda: self.open_manual("tutorial"))
+        if (credit := tr("English is the original language")) != "English is the original language":
+            self.addAction(credit).setEnabled(False)  # a translation says here how it was made
         iface.mainWindow().menuBar().insertMenu(iface.firstRightStandardMenu().menuAction(), self)
         self._offer_set_up()
 
@@ -76,7 +78,7 @@ class Menu(QMenu):
             return
         self.offer = offer = self.iface.messageBar().createMessage("Orescope", text)
         button = QPushButton(tr("Set up the engine…"))
-        button.clicked.connect(self.set_up)
+        button.clicked.connect(self.dialog.open_afresh)
         offer.layout().addWidget(button)
         self.iface.messageBar().pushWidget(offer, Qgis.MessageLevel.Info, 0)
 
@@ -85,13 +87,9 @@ class Menu(QMenu):
             self.iface.messageBar().popWidget(self.offer)
         self.offer = None
 
-    def set_up(self) -> None:
-        self.dialog.show()
-        self.dialog.raise_()
-
     def open_example(self) -> None:
         if engine.find_python() is None:
-            self.set_up()
+            self.dialog.open_afresh()
         else:
             example.open_project(self.iface, self._show_example)
 
@@ -109,6 +107,8 @@ class Menu(QMenu):
         self.section.close()
         for panel in (self.results, self.section):
             self.iface.removeDockWidget(panel)
-        for widget in filter(None, (self.dialog, self.results, self.section, self.manual, self)):
+        for widget in (self.dialog, self.results, self.section, self):
             widget.deleteLater()
+        if self.manual:
+            self.manual.deleteLater()
         self.iface.mainWindow().menuBar().removeAction(self.menuAction())

@@ -96,6 +96,7 @@ class ResultsPanel(QgsDockWidget):
                 layer.selectionChanged.connect(self._follow_selection)
             if holds_targets(layer):
                 self.targets.layers.setLayer(layer)
+                layer.rendererChanged.connect(self.targets.fill)  # as when it is written over
 
     def _follow_selection(self) -> None:
         layer = self.sender()

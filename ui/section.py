@@ -31,17 +31,12 @@ from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QWidget
 
+from ..bridge.loading import has_levels
 from ..bridge.translation import tr
 from .background import Background
 from .widgets import LayerChoice, has_fields, note
 
 LEAST_DRAG = 5  # pixels; less is a click
-
-
-def _is_blocks(layer: QgsMapLayer) -> bool:
-    if not isinstance(layer, QgsRasterLayer) or layer.providerType() != "gdal":
-        return False
-    return layer.elevationProperties().mode() == Qgis.RasterElevationMode.FixedRangePerBand
 
 
 def _is_holes(layer: QgsMapLayer) -> bool:
@@ -89,6 +84,7 @@ class SectionPanel(QgsDockWidget):
         self.tool, self.status = LineTool(self.map), note()
         self.ends: dict[str, QgsReferencedPointXY] = {}
         self.layers: list[QgsMapLayer] = []
+        self.chosen: set[QWidget] = set()
         self.job: Background | None = None
 
         self.view, self.tree, legend = QgsMapCanvas(), QgsLayerTree(), QgsLayerTreeView()
@@ -110,10 +106,10 @@ class SectionPanel(QgsDockWidget):
         self.tool.drawn.connect(self._take_line)
         self.closed.connect(self._put_away)
         self.project.cleared.connect(self._put_away)
-        self.project.layersAdded.connect(self._offer_layers)
+        self.project.layersAdded.connect(self._list_layers)
 
     def _controls(self) -> QHBoxLayout:
-        self.blocks, self.holes = LayerChoice(_is_blocks), LayerChoice(_is_holes)
+        self.blocks, self.holes = LayerChoice(has_levels), LayerChoice(_is_holes)
         self.field, self.corridor = QgsFieldComboBox(), QgsDoubleSpinBox()
         self.holes.setAllowEmptyLayer(True)
         self.field.setAllowEmptyFieldName(True)
@@ -131,7 +127,7 @@ class SectionPanel(QgsDockWidget):
             (tr("Colour by"), self.field),
         ):
             choice.setMinimumWidth(5 * self.fontMetrics().height())
-            choice.activated.connect(self._cut)
+            choice.activated.connect(self._choose)
             row.addWidget(QLabel(label))
             row.addWidget(choice, 1)
         row.addWidget(QLabel(tr("Corridor")))
@@ -154,17 +150,24 @@ class SectionPanel(QgsDockWidget):
         self.map.setMapTool(self.tool)
         self.status.setText(tr("Drag a line across the blocks on the map."))
 
-    def _offer_layers(self) -> None:
-        """Start from the uppermost that suit."""
-        layers = [node.layer() for node in self.project.layerTreeRoot().findLayers()]
+    def _list_layers(self) -> None:
         for choice in (self.blocks, self.holes):
             choice.refresh()
-            if not self.ends:
+
+    def _offer_layers(self) -> None:
+        """The uppermost that suit, unless the user has chosen."""
+        self._list_layers()
+        layers = [node.layer() for node in self.project.layerTreeRoot().findLayers()]
+        for choice in (self.blocks, self.holes):
+            if choice not in self.chosen:
                 choice.setLayer(next(filter(choice.suits, layers), None))
 
+    def _choose(self) -> None:
+        self.chosen.add(self.sender())
+        self._cut()
+
     def _take_line(self, start: QgsPointXY, end: QgsPointXY) -> None:
-        if self.blocks.currentLayer() is None:
-            self._offer_layers()
+        self._offer_layers()
         crs = self.map.mapSettings().destinationCrs()
         self.ends = {
             "START": QgsReferencedPointXY(start, crs),
@@ -231,6 +234,6 @@ class SectionPanel(QgsDockWidget):
     def _put_away(self) -> None:
         self._stop()
         self._clear("")
-        self.ends = {}
+        self.ends, self.chosen = {}, set()
         self.tool.band.reset(Qgis.GeometryType.Line)
         self.map.unsetMapTool(self.tool)

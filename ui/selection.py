@@ -95,7 +95,7 @@ def _is_number(value: Any) -> bool:
 def _colours(layer: QgsVectorLayer, field: str, intervals: list[Any]) -> dict[str, QColor]:
     """As on the map, if it shows this field."""
     names = sorted({name for *_, name in intervals})
-    colours = dict(zip(names, map(QColor, palette(len(names)))))
+    colours = dict(zip(names, map(QColor, palette(names))))
     legend = layer.renderer()
     if isinstance(legend, QgsCategorizedSymbolRenderer) and legend.classAttribute() == field:
         colours |= {str(each.value()): each.symbol().color() for each in legend.categories()}

@@ -63,8 +63,15 @@ class SetUpDialog(QDialog):
             layout.addWidget(widget)
         layout.addWidget(self._buttons())
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)  # follows what is unfolded
-        self.progress.hide()
         self.details.hide()
+
+    def open_afresh(self) -> None:
+        if not self.isVisible() and not (self.job and self.job.is_running()):
+            self._take_stock()
+        self.show()
+        self.raise_()
+
+    def _take_stock(self) -> None:
         if engine.is_outdated():
             self._rest(tr("This version of Orescope needs newer libraries."))
         else:
@@ -118,7 +125,7 @@ class SetUpDialog(QDialog):
         self.stop = box.addButton(tr("Cancel"), role)
         self.start.clicked.connect(self._set_up)
         self.check.clicked.connect(lambda: self._run({}))
-        self.stop.clicked.connect(lambda: self.job and self.job.cancel())
+        self.stop.clicked.connect(lambda: self.job.cancel() if self.job else None)
         self.example.clicked.connect(self.close)
         self.example.clicked.connect(self.example_wanted)
         box.helpRequested.connect(self.help_wanted)
@@ -161,6 +168,7 @@ class SetUpDialog(QDialog):
     def _succeed(self) -> None:
         self._rest(tr("The engine is set up, and has passed its check."))
         self.ready.emit()
+        self.show()
 
     def _fail(self, fault: str) -> None:
         self.log.appendPlainText(fault)

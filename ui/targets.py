@@ -68,12 +68,12 @@ class Targets(QWidget):
         layout = QVBoxLayout(self)
         for widget, stretch in ((self.layers, 0), (self.list, 1), (self.reasons, 2)):
             layout.addWidget(widget, stretch)
-        self.layers.layerChanged.connect(self._fill)
+        self.layers.layerChanged.connect(self.fill)
         self.list.itemClicked.connect(self._visit)
         self.list.itemActivated.connect(self._visit)
-        self._fill()
+        self.fill()
 
-    def _fill(self) -> None:
+    def fill(self) -> None:
         self.list.clear()
         layer = self.layers.currentLayer()
         if layer is None or not holds_targets(layer):

@@ -74,9 +74,9 @@ class Pip:
                 self._demand(failure)
                 return True
         self.expected_mb = CUDA_MB
-        self.feedback.pushWarning(
-            tr("The small build of PyTorch is not on offer here, so the download is about 3 GB.")
-        )
+        text = tr("The small build of PyTorch is not on offer here, so the download is about 3 GB.")
+        self.feedback.pushWarning(text)
+        self.feedback.setProgressText(text)
         return False
 
     def _download(self, *arguments: str) -> str | None:

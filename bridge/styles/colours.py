@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection
 from itertools import cycle
 
 from qgis.core import (
@@ -42,5 +42,6 @@ def shades(name: str, count: int) -> list[QColor]:
     return [gradient.color(index / max(count - 1, 1)) for index in range(count)]
 
 
-def palette(count: int) -> Iterator[str]:
-    return cycle([GREY, "#D55E00"] if count == 2 else COLOURS)
+def palette(names: Collection[str]) -> list[str]:
+    colours = cycle([GREY, "#D55E00"] if len(names) == 2 else COLOURS)
+    return ["#707070" if name == "unfamiliar" else each for name, each in zip(names, colours)]

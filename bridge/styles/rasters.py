@@ -52,6 +52,6 @@ def steps(layer: QgsRasterLayer, breaks: list[float]) -> None:
 def classes(layer: QgsRasterLayer, band: int, names: dict[str, str]) -> None:
     listed = [
         QgsPalettedRasterRenderer.Class(int(code), QColor(colour), name)
-        for (code, name), colour in zip(names.items(), palette(len(names)))
+        for (code, name), colour in zip(names.items(), palette(names.values()))
     ]
     layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), band, listed))

@@ -18,6 +18,7 @@ from qgis.core import (
     QgsRendererRange,
     QgsRuleBasedLabeling,
     QgsSimpleLineSymbolLayer,
+    QgsSimpleMarkerSymbolLayer,
     QgsSingleSymbolRenderer,
     QgsSymbol,
     QgsVectorLayer,
@@ -44,10 +45,13 @@ def _symbol(
             symbol.symbolLayer(0).setPenCapStyle(Qt.PenCapStyle.FlatCap)  # true to length
             symbol.insertSymbolLayer(0, casing)
     elif layer.geometryType() == Qgis.GeometryType.Point:
-        symbol.setSize(1.6)
-        symbol.symbolLayer(0).setStrokeColor(
-            QColor("white") if cased else QColor(colour).darker(130)
-        )
+        symbol.setSize(2.4 if layer.featureCount() < 200 and not cased else 1.6)
+        symbol.symbolLayer(0).setStrokeColor(QColor(colour).darker(100 if cased else 130))
+        if cased:
+            halo = QgsSimpleMarkerSymbolLayer(size=2.1, color=QColor("white"))
+            halo.setStrokeStyle(Qt.PenStyle.NoPen)
+            symbol.symbolLayer(0).setRenderingPass(1)
+            symbol.insertSymbolLayer(0, halo)
     return symbol
 
 
@@ -106,7 +110,7 @@ def graduated(
 
 
 def categories(layer: QgsVectorLayer, field: str, names: list[str], cased: bool = False) -> None:
-    pairs = [*zip(names, palette(len(names))), (None, "#ffffff" if cased else GREY)]
+    pairs = [*zip(names, palette(names)), (None, "#ffffff" if cased else GREY)]
     listed = [
         QgsRendererCategory(name, _symbol(layer, colour, cased=cased), name or "other")
         for name, colour in pairs

@@ -12,6 +12,11 @@ start_qgis()
 from toolbox import run  # noqa: E402 (Processing must be started first)
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test starts first, and the rest run beside it."""
+    items.sort(key=lambda item: item.path.name != "test_desktop.py")
+
+
 @pytest.fixture(autouse=True)
 def empty_project():
     yield

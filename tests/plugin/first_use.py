@@ -7,7 +7,7 @@ import traceback
 from pathlib import Path
 
 import pyplugin_installer
-from qgis.core import QgsApplication, QgsProject
+from qgis.core import QgsApplication, QgsProject, QgsVectorLayer
 from qgis.gui import QgsProcessingAlgorithmDialogBase
 from qgis.PyQt.QtCore import QEventLoop, QPoint, Qt, QTimer, QUrl
 from qgis.PyQt.QtTest import QTest
@@ -44,6 +44,25 @@ def offers():
     return [each for each in iface.messageBar().items() if each.title() == "Orescope"]
 
 
+def batch():
+    """Two rows that give nothing optional, as the batch dialog leaves them."""
+    from processing.gui.BatchAlgorithmDialog import BatchAlgorithmDialog
+
+    tool = QgsApplication.processingRegistry().createAlgorithmById("orescope:desurvey")
+    dialog = BatchAlgorithmDialog(tool, window)
+    table = dialog.mainWidget()
+    table.addRow()
+    for row, name in enumerate(("Assays", "Logs")):
+        layers = {"COLLARS": "Collars", "INTERVALS": name}
+        given = {key: project.mapLayersByName(each)[0].id() for key, each in layers.items()}
+        given["OUTPUT"] = str(FOLDER / f"{name}.gpkg")
+        table.setRowValues(row, given, dialog.processingContext())
+    dialog.runButton().click()
+    wait(dialog.runButton().isEnabled)
+    wait_for_tasks()
+    return [QgsVectorLayer(str(file)).featureCount() for file in sorted(FOLDER.glob("*.gpkg"))]
+
+
 def use():
     pyplugin_installer.instance().installFromZipFile(str(FOLDER / "plugin.zip"))
     menu = plugins["orescope_qgis"].menu
@@ -63,6 +82,7 @@ def use():
     wait_for_tasks()
     wait(lambda: True)
     notes["example"] = [group.name() for group in project.layerTreeRoot().findGroups()]
+    notes["view"] = iface.mapCanvas().extent().width()
     menu.results.example.anchorClicked.emit(QUrl("0"))
     dialog = window.findChild(QgsProcessingAlgorithmDialogBase)
     dialog.runButton().click()
@@ -83,6 +103,8 @@ def use():
     wait(lambda: not menu.section.job.is_running())
     notes["section"] = [layer.name() for layer in menu.section.view.layers() if layer.isValid()]
     notes["samples on section"] = menu.section.layers[1].featureCount()
+
+    notes["batch"] = batch()
 
     unloadPlugin("orescope_qgis")
     wait(lambda: True)

@@ -1,19 +1,23 @@
 """The toolbox, the model and qgis_process agree, and results arrive styled."""
 
 import json
+import re
 import subprocess
 
 from orescope_qgis.bridge.process import PLUGIN
+from qgis._3d import Qgs3D, QgsLine3DSymbol, QgsRuleBased3DRenderer
 from qgis.core import (
     Qgis,
     QgsDoubleRange,
     QgsGeometry,
     QgsPointXY,
+    QgsProject,
     QgsRasterLayer,
     QgsRectangle,
     QgsVectorLayer,
     QgsVectorLayerUtils,
 )
+from qgis.PyQt import sip
 from toolbox import TEMPORARY, raster_bytes, rows, run, run_and_load
 
 ORE = {"ORE_FIELD": "Cu_pct", "CUTOFF": 0.3}
@@ -72,22 +76,42 @@ def test_three_ways_give_one_result(tables, tmp_path):
 
 
 def test_results_arrive_named_and_styled(tables, tmp_path):
+    Qgs3D.initialize()  # as the desktop does
     layers = run_and_load(
         "desurvey", **tables, OUTPUT=TEMPORARY, TRACES=TEMPORARY, PROBLEMS=TEMPORARY
     )
     assert set(layers) == {"Drillhole intervals", "Drillhole traces", "Drillhole problems"}
-    assert layers["Drillhole intervals"].renderer().classAttribute() == "Cu_pct"
+    legend = layers["Drillhole intervals"].renderer()
+    assert legend.classAttribute() == "Cu_pct"
+    assert re.fullmatch(r"Cu over [\d.]+ %", legend.ranges()[-1].label())
+    (group,) = QgsProject.instance().layerTreeRoot().children()
+    assert (group.name(), len(group.findLayers())) == ("Desurvey", 3)
+    in_3d = sip.cast(layers["Drillhole intervals"].renderer3D(), QgsRuleBased3DRenderer)
+    symbols = (sip.cast(rule.symbol(), QgsLine3DSymbol) for rule in in_3d.rootRule().children())
+    assert [symbol.materialSettings().ambient() for symbol in symbols] == [
+        step.symbol().color() for step in legend.ranges()
+    ]
 
     samples = run("composite", INPUT=layers["Drillhole intervals"], OUTPUT=TEMPORARY)["OUTPUT"]
     assert QgsVectorLayer(samples).renderer().classAttribute() == "Cu_pct"
     layers = run_and_load(
         "krige", INPUT=samples, FIELDS="Cu_pct", BLOCK_SIZE=50, Z_MAX=4200, OUTPUT=str(tmp_path)
     )
+    slider = QgsProject.instance().elevationProperties().elevationRange()
+    assert (slider.lower(), slider.upper()) == (4200 - 50 * layers["Cu_pct"].bandCount(), 4200)
     for layer in (layers["Cu_pct"], QgsRasterLayer(str(tmp_path / "Cu_pct_variance.tif"))):
         heights = layer.elevationProperties()
         assert layer.renderer().type() == "singlebandpseudocolor"
+        assert layer.renderer().legendSymbologyItems()[0][0].endswith((" %", " %²"))
         assert heights.mode() == Qgis.RasterElevationMode.FixedRangePerBand
         assert heights.bandForElevationRange(layer, QgsDoubleRange(4110, 4120)) == 2
+
+
+def test_a_result_that_is_written_over_stays_in_its_group(tables, tmp_path):
+    for _ in range(2):
+        run_and_load("desurvey", **tables, OUTPUT=str(tmp_path / "core.gpkg"))
+    (group,) = QgsProject.instance().layerTreeRoot().children()
+    assert [node.name() for node in group.findLayers()] == ["Drillhole intervals"]
 
 
 def test_an_outline_digitised_on_a_section_shapes_the_domains(tables, tmp_path):

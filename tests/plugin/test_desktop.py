@@ -63,6 +63,7 @@ def test_a_new_user_gets_from_the_zip_to_styled_targets(tmp_path):
     assert notes["set-up"] == "The engine is set up, and has passed its check."
     assert notes["offers"] == 0
     assert notes["example"] == ["Drillholes", "Regional maps", "Spectra", "Terrain", "Blasting"]
+    assert 1000 < notes["view"] < 5000  # the drilled ground, in metres
     assert notes["results"][:5] == [
         ["Targets", "categorizedSymbol", True],
         ["Composites", "graduatedSymbol", True],
@@ -73,4 +74,6 @@ def test_a_new_user_gets_from_the_zip_to_styled_targets(tmp_path):
     assert "Blind, on whole holes held out" in notes["runs"]
     assert notes["section"] == ["Section frame", "Holes on section", "Section of Prospectivity"]
     assert notes["samples on section"] > 20
+    assays, logs = notes["batch"]
+    assert assays > logs > 30
     assert set(notes["menus"]) - set(notes["menus at the end"]) == {"Orescope"}

@@ -12,9 +12,7 @@ import pytest
 from orescope_qgis.algorithms.base import Algorithm
 from orescope_qgis.bridge import engine, process
 from qgis.core import QgsApplication, QgsProcessingException, QgsRasterLayer
-from toolbox import TEMPORARY, Feedback, run
-
-RESULT = "print(json.dumps({'result': {'layers': [], 'values': {}}}))"
+from toolbox import RESULT, TEMPORARY, Feedback, run
 
 
 def test_qgis_loads_no_heavy_library(tables):

@@ -6,11 +6,12 @@ from unittest.mock import Mock
 
 import pytest
 from orescope_qgis.bridge import engine, runs
-from orescope_qgis.ui import results
+from orescope_qgis.ui import example, results
 from orescope_qgis.ui.manual import DOCS, Manual
 from orescope_qgis.ui.section import SectionPanel
 from orescope_qgis.ui.setup import SetUpDialog
 from qgis.core import (
+    QgsApplication,
     QgsCoordinateReferenceSystem,
     QgsCoordinateTransform,
     QgsFeature,
@@ -24,7 +25,7 @@ from qgis.gui import QgsMapCanvas
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QCoreApplication, QUrl
 from qgis.PyQt.QtWidgets import QMainWindow
-from toolbox import TEMPORARY, run, run_and_load
+from toolbox import RESULT, TEMPORARY, run, run_and_load
 
 MARKUP = "<b>R&D</b> 'x'"
 
@@ -92,6 +93,31 @@ def test_runs_move_with_their_project_and_open_their_reports(panel, tables, tmp_
     panel.runs.anchorClicked.emit(QUrl("0"))
     opened.openUrl.assert_called_once_with(QUrl.fromLocalFile(str(moved / "import.html")))
     assert "is gone" in panel.iface.messageBar().pushMessage.call_args[0][1]
+
+
+def test_a_trained_model_is_handed_to_the_next_tool(panel, tables, stub_engine, monkeypatch):
+    monkeypatch.setattr(results, "open_dialog", opened := Mock())
+    stub_engine(f"open(given['model'], 'w').write('trained'); {RESULT}")
+    model = run("trainblast", INPUT=tables["COLLARS"], TARGET_FIELD="z", MODEL=TEMPORARY)["MODEL"]
+    panel.runs.anchorClicked.emit(QUrl("0"))
+    opened.assert_called_once_with(panel.iface, "predictblast", {"MODEL": model})
+
+
+def test_the_examples_dialogs_are_filled_with_what_their_tools_take(panel, monkeypatch):
+    monkeypatch.setattr(example, "open_dialog", opened := Mock())
+    example.fill(QgsProject.instance(), run("exampledata", HOLES=8, OUTPUT=TEMPORARY))
+    panel.reload()
+    for act in panel.example.acts:
+        act()
+    assert opened.call_count == 7
+    for (_, name, given), _ in opened.call_args_list:
+        tool = QgsApplication.processingRegistry().algorithmById(f"orescope:{name}")
+        for key, value in given.items():
+            definition = tool.parameterDefinition(key)
+            assert definition.checkValueIsAcceptable(value), (name, key)
+            if definition.type() == "field":
+                fields = given[definition.parentLayerParameterName()].fields().names()
+                assert {*(value if definition.allowMultiple() else [value])} <= set(fields)
 
 
 def test_a_run_from_elsewhere_is_text_and_opens_no_program(panel):
@@ -173,7 +199,7 @@ def test_the_set_up_dialog_cancels_resumes_and_names_a_fault(
     monkeypatch.setattr(engine, "home", lambda: tmp_path)
     stub_engine("time.sleep(60)")
     dialog = SetUpDialog(iface.mainWindow())
-    dialog.show()
+    dialog.open_afresh()
     dialog.check.click()
     assert (dialog.stop.isVisible(), dialog.start.isVisible()) == (True, False)
     (tmp_path / "downloads").mkdir()

@@ -4,6 +4,7 @@ import processing
 from qgis.core import QgsProcessingFeedback, QgsProject, QgsRasterLayer, QgsVectorLayer
 
 TEMPORARY = "TEMPORARY_OUTPUT"
+RESULT = "print(json.dumps({'result': {'layers': [], 'values': {}}}))"  # of a stub engine
 
 
 class Feedback(QgsProcessingFeedback):

@@ -1,0 +1,2200 @@
+<?xml version="1.0" encoding="utf-8"?>
+<!DOCTYPE TS>
+<TS version="2.1" language="zh_CN" sourcelanguage="en">
+    <extra-note>Model-translated. No Chinese-speaking geologist has checked it.</extra-note>
+    <context>
+        <name>Orescope</name>
+        <message>
+            <source>Blasting</source>
+            <translation>爆破</translation>
+        </message>
+        <message>
+            <source>Predict fragmentation</source>
+            <translation>预测爆破块度</translation>
+        </message>
+        <message>
+            <source>Predicts the mean fragment size of planned blasts, in metres, with a 90% range.</source>
+            <translation>预测计划爆破的平均块度（米），并给出 90% 区间。</translation>
+        </message>
+        <message>
+            <source>Give a layer or table with the model's inputs, in any order and with units in the headings. The result keeps its shapes and columns, and adds x50, x50_low and x50_high. The range is wider at a site that the model has not seen, so name the site as in training.</source>
+            <translation>输入含有模型所需各列的图层或表格，列序不限，单位写在列名中。结果保留原有几何和各列，并增加 x50、x50_low 和 x50_high。对模型未见过的场地，区间会更宽，因此场地名称应与训练时一致。</translation>
+        </message>
+        <message>
+            <source>'unfamiliar' marks a design or rock outside the training blasts, and 'reason' names the input. There even the wider range may not hold. A row with a missing, zero or negative input gets no x50, and its reason says why.</source>
+            <translation>“unfamiliar”标记超出训练爆破范围的设计或岩石，“reason”指出是哪项输入。此时即使加宽后的区间也未必可靠。输入缺失、为零或为负的行不给出 x50，其 reason 列说明原因。</translation>
+        </message>
+        <message>
+            <source>With a target, 'target_pf' is the least powder factor that reaches it, in your column's unit, or 'target_note' says that none within the data does. The pattern is held as it is, and about half of such blasts will still come out coarser. It takes no account of flyrock or vibration.</source>
+            <translation>给定目标后，“target_pf”是达到该目标所需的最小炸药单耗，单位与您的列相同；若数据范围内无法达到，则由“target_note”说明。孔网参数保持不变，且此类爆破仍约有一半会偏粗。不考虑飞石和振动。</translation>
+        </message>
+        <message>
+            <source>Planned blasts</source>
+            <translation>计划爆破</translation>
+        </message>
+        <message>
+            <source>Blast model</source>
+            <translation>爆破模型</translation>
+        </message>
+        <message>
+            <source>Target x50, m, to find the powder factor for</source>
+            <translation>目标 x50（米），用于反求炸药单耗</translation>
+        </message>
+        <message>
+            <source>Site, mine or pit (recognised, if not set)</source>
+            <translation>场地、矿山或采坑（未设置则自动识别）</translation>
+        </message>
+        <message>
+            <source>Read columns as, for example: x50 = cm; V = burden ft</source>
+            <translation>列的读取方式，例如：x50 = cm; V = burden ft</translation>
+        </message>
+        <message>
+            <source>Rock density, t/m3, for a powder factor per tonne</source>
+            <translation>岩石密度（t/m3），用于按吨计的炸药单耗</translation>
+        </message>
+        <message>
+            <source>Size above which rock is oversize, m</source>
+            <translation>大块的尺寸下限（米）</translation>
+        </message>
+        <message>
+            <source>Uniformity n of your muck piles</source>
+            <translation>爆堆的均匀性指数 n</translation>
+        </message>
+        <message>
+            <source>Predicted x50, m</source>
+            <translation>预测的 x50（米）</translation>
+        </message>
+        <message>
+            <source>Number of blasts predicted</source>
+            <translation>已预测的爆破数</translation>
+        </message>
+        <message>
+            <source>Number of them that are unfamiliar</source>
+            <translation>其中超出训练范围的数量</translation>
+        </message>
+        <message>
+            <source>Train a blast model</source>
+            <translation>训练爆破模型</translation>
+        </message>
+        <message>
+            <source>Learns the mean fragment size, x50, from 15 or more past blasts, and tests itself on blasts and sites that it has not seen.</source>
+            <translation>从 15 次或更多历史爆破中学习平均块度 x50，并用未见过的爆破和场地检验。</translation>
+        </message>
+        <message>
+            <source>Give a table or layer with burden, spacing, bench height, hole diameter and stemming (or the ratios S/B, H/B, B/D and T/B), powder factor, in-situ block size, Young's modulus and the measured x50. The usual names are recognised. Put units in the headings, as x50_cm or Burden (ft). A powder factor with no unit is taken as kg/m3. If you lack an input, choose the fields that you have under the advanced parameters.</source>
+            <translation>输入表格或图层，含抵抗线、孔距、台阶高度、孔径和填塞长度（或比值 S/B、H/B、B/D、T/B）、炸药单耗、原岩块度、杨氏模量和实测 x50。常用列名可自动识别。请将单位写在列名中，如 x50_cm 或 Burden (ft)。未注明单位的炸药单耗按 kg/m3 处理。如缺少某项输入，请在高级参数中选择已有字段。</translation>
+        </message>
+        <message>
+            <source>The default method blends trees with a power law that starts from Kuznetsov's equation; more explosive never gives coarser rock. 'power_law' is that law alone, and 'paper' is XGBoost as published. The report sets the model beside other methods.</source>
+            <translation>默认方法将树模型与以 Kuznetsov 方程为起点的幂律相结合；增加炸药不会得到更粗的块度。“power_law”只用该幂律，“paper”是论文中的 XGBoost。报告将本模型与其他方法并列比较。</translation>
+        </message>
+        <message>
+            <source>Name each blast's site if there are several: a model does much worse at a new site, and only then can it say by how much. It knows nothing of timing, explosive type, water or drilling accuracy, and it repeats any bias in how x50 was measured.</source>
+            <translation>若有多个场地，请注明每次爆破的场地：模型在新场地的表现会差很多，只有注明场地才能估计差多少。模型不考虑延期时间、炸药类型、水和钻孔精度，并会重复 x50 测量中的偏差。</translation>
+        </message>
+        <message>
+            <source>Past blasts</source>
+            <translation>历史爆破</translation>
+        </message>
+        <message>
+            <source>Measured x50</source>
+            <translation>实测 x50</translation>
+        </message>
+        <message>
+            <source>Input fields (recognised, if none is chosen)</source>
+            <translation>输入字段（未选择则自动识别）</translation>
+        </message>
+        <message>
+            <source>Method</source>
+            <translation>方法</translation>
+        </message>
+        <message>
+            <source>Random seed</source>
+            <translation>随机种子</translation>
+        </message>
+        <message>
+            <source>Report</source>
+            <translation>报告</translation>
+        </message>
+        <message>
+            <source>R2 on held-out blasts</source>
+            <translation>留出爆破上的 R2</translation>
+        </message>
+        <message>
+            <source>RMSE on held-out blasts, m</source>
+            <translation>留出爆破上的均方根误差（米）</translation>
+        </message>
+        <message>
+            <source>MAE on held-out blasts, m</source>
+            <translation>留出爆破上的平均绝对误差（米）</translation>
+        </message>
+        <message>
+            <source>Share of held-out blasts within the 90% range</source>
+            <translation>落在 90% 区间内的留出爆破比例</translation>
+        </message>
+        <message>
+            <source>R2 at held-out sites</source>
+            <translation>留出场地上的 R2</translation>
+        </message>
+        <message>
+            <source>Share within the 90% range at held-out sites</source>
+            <translation>留出场地上落在 90% 区间内的比例</translation>
+        </message>
+        <message>
+            <source>Block models</source>
+            <translation>块体模型</translation>
+        </message>
+        <message>
+            <source>Block calculator</source>
+            <translation>块体计算器</translation>
+        </message>
+        <message>
+            <source>Works out an expression in every block of every level. QGIS's raster calculator would keep one level.</source>
+            <translation>对每一层的每个块体计算表达式。QGIS 的栅格计算器只会保留一层。</translation>
+        </message>
+        <message>
+            <source>Call layers by name, in double quotes if it has spaces, and classes in single quotes: if(rock = 'dacite', Cu_pct + 0.7 * "Au g/t", 0). There are + - * / ^, comparisons, and, or, not, if, min, max, abs, sqrt, exp, ln, log10, coalesce, null, and the block's centre x, y and z. A bare condition gives a class raster of no and yes.</source>
+            <translation>按名称引用图层，名称含空格时加双引号，类别加单引号：if(rock = 'dacite', Cu_pct + 0.7 * "Au g/t", 0)。可用 + - * / ^、比较运算、and、or、not、if、min、max、abs、sqrt、exp、ln、log10、coalesce、null，以及块体中心的 x、y、z。单独的条件式得到类别为 no 和 yes 的类别栅格。</translation>
+        </message>
+        <message>
+            <source>Nodata spreads through everything but coalesce and the unused side of an if. Blind validation repeats the calculation on evidence made without the held-out holes.</source>
+            <translation>除 coalesce 和 if 中未用到的分支外，无数据值会传递到结果中。盲测验证会用不含留出钻孔的证据重新计算。</translation>
+        </message>
+        <message>
+            <source>Rasters, all on one grid</source>
+            <translation>栅格（须在同一网格上）</translation>
+        </message>
+        <message>
+            <source>Expression</source>
+            <translation>表达式</translation>
+        </message>
+        <message>
+            <source>Name of the result, with its unit</source>
+            <translation>结果名称（含单位）</translation>
+        </message>
+        <message>
+            <source>Names for the rasters, in order, with commas between</source>
+            <translation>各栅格的名称，按顺序以英文逗号分隔</translation>
+        </message>
+        <message>
+            <source>Result</source>
+            <translation>结果</translation>
+        </message>
+        <message>
+            <source>Export blocks</source>
+            <translation>导出块体</translation>
+        </message>
+        <message>
+            <source>Writes block rasters for other programs, or a closed shell around their high grades.</source>
+            <translation>将块体栅格写出供其他软件使用，或生成包围高品位部分的封闭品位壳。</translation>
+        </message>
+        <message>
+            <source>The file's ending picks the format. CSV, VTK and OMF hold the blocks of every raster given. Keep the .grid.json beside a CSV: it has the grid and the CRS, and Import blocks reads it.</source>
+            <translation>文件扩展名决定格式。CSV、VTK 和 OMF 包含所有输入栅格的块体。请保留 CSV 旁的 .grid.json：其中记录网格和坐标系，“导入块体”会读取它。</translation>
+        </message>
+        <message>
+            <source>DXF, OBJ and STL hold the shell of the first raster at the cut-off. So does the shell layer, which QGIS's 3D view shows. A shell is smoothed between block centres, so its volume is a little under that of the blocks.</source>
+            <translation>DXF、OBJ 和 STL 包含第一个栅格在边界品位处的品位壳。品位壳图层与之相同，可在 QGIS 三维视图中显示。品位壳在块体中心之间做了平滑，体积略小于块体体积。</translation>
+        </message>
+        <message>
+            <source>Block rasters, all on one grid</source>
+            <translation>块体栅格（须在同一网格上）</translation>
+        </message>
+        <message>
+            <source>Cut-off, for a shell</source>
+            <translation>边界品位，用于品位壳</translation>
+        </message>
+        <message>
+            <source>File</source>
+            <translation>文件</translation>
+        </message>
+        <message>
+            <source>Shell</source>
+            <translation>品位壳</translation>
+        </message>
+        <message>
+            <source>Grade and tonnage</source>
+            <translation>品位与吨位</translation>
+        </message>
+        <message>
+            <source>Counts the tonnes, mean grade and contained metal of a block raster at or above each cut-off, as a table and curves.</source>
+            <translation>统计块体栅格中不低于各边界品位的矿石量、平均品位和金属量，输出表格和曲线。</translation>
+        </message>
+        <message>
+            <source>The grade's unit is read from its name, as in Cu_pct or Au_gpt. Metal is in tonnes for percent, and in grams and troy ounces for g/t, ppm and ppb. Blocks with no density in the raster take the number given.</source>
+            <translation>品位单位从名称中读取，如 Cu_pct 或 Au_gpt。品位为百分数时金属量以吨计；为 g/t、ppm 和 ppb 时以克和金衡盎司计。栅格中没有密度的块体采用所填数值。</translation>
+        </message>
+        <message>
+            <source>This is not a Mineral Resource statement. It counts every estimated block, however far from a hole, unless you limit it to domains. Kriging smooths, so it gives too many tonnes at low cut-offs and too few at high ones.</source>
+            <translation>这不是矿产资源量报告。除非限定估值域，否则所有已估值块体无论离钻孔多远都会计入。克里金有平滑效应，低边界品位下吨位偏多，高边界品位下偏少。</translation>
+        </message>
+        <message>
+            <source>Block raster of grades</source>
+            <translation>品位块体栅格</translation>
+        </message>
+        <message>
+            <source>Cut-offs, with spaces between (round steps, if empty)</source>
+            <translation>边界品位，以空格分隔（留空则取整齐间隔）</translation>
+        </message>
+        <message>
+            <source>Density, t/m³</source>
+            <translation>密度（t/m³）</translation>
+        </message>
+        <message>
+            <source>Unit of the grade</source>
+            <translation>品位单位</translation>
+        </message>
+        <message>
+            <source>Block raster of density</source>
+            <translation>密度块体栅格</translation>
+        </message>
+        <message>
+            <source>Domains</source>
+            <translation>估值域</translation>
+        </message>
+        <message>
+            <source>Domains to count, with semicolons between</source>
+            <translation>要统计的估值域，以英文分号分隔</translation>
+        </message>
+        <message>
+            <source>Share of each block to count, from 0 to 1</source>
+            <translation>每个块体计入的比例（0 到 1）</translation>
+        </message>
+        <message>
+            <source>Import blocks</source>
+            <translation>导入块体</translation>
+        </message>
+        <message>
+            <source>Reads a block model or a geophysical inversion from a table with a row for each block, into a block raster for each column.</source>
+            <translation>从每行一个块体的表格中读取块体模型或地球物理反演结果，每列生成一个块体栅格。</translation>
+        </message>
+        <message>
+            <source>It needs the blocks' centres in map coordinates and, for sub-blocks or uneven cells, their sizes. The usual column names are recognised, and a rotation in plan is found from the centres. Text columns become class rasters; codes such as -99 become nodata.</source>
+            <translation>需要块体中心的地图坐标；有次级块或单元大小不一时还需要尺寸。常用列名可自动识别，平面旋转角由中心点推算。文本列成为类别栅格；-99 等代码成为无数据值。</translation>
+        </message>
+        <message>
+            <source>Sub-blocks are merged into their parents: numbers by volume, or by mass if there is a density column, and classes by majority. That dilutes grades, so tonnes above a cut-off will change. Corners given in place of centres cannot be detected.</source>
+            <translation>次级块会并入母块：数值按体积加权（有密度列时按质量加权），类别取多数。这会使品位贫化，因此边界品位以上的吨位会改变。若输入的是角点而非中心，工具无法察觉。</translation>
+        </message>
+        <message>
+            <source>Block table</source>
+            <translation>块体表</translation>
+        </message>
+        <message>
+            <source>Fields (all, if none is chosen)</source>
+            <translation>字段（未选择则为全部）</translation>
+        </message>
+        <message>
+            <source>CRS, unless it is a mine grid</source>
+            <translation>坐标系（矿区独立坐标系则不填）</translation>
+        </message>
+        <message>
+            <source>Block size (the parents', if not set)</source>
+            <translation>块体尺寸（未设置则取母块尺寸）</translation>
+        </message>
+        <message>
+            <source>Block height (the parents', if not set)</source>
+            <translation>块体高度（未设置则取母块高度）</translation>
+        </message>
+        <message>
+            <source>Azimuth of the model's y axis (found, if not set)</source>
+            <translation>模型 y 轴的方位角（未设置则自动推算）</translation>
+        </message>
+        <message>
+            <source>Easting of the centre</source>
+            <translation>中心的东坐标</translation>
+        </message>
+        <message>
+            <source>Northing of the centre</source>
+            <translation>中心的北坐标</translation>
+        </message>
+        <message>
+            <source>Elevation of the centre</source>
+            <translation>中心的高程</translation>
+        </message>
+        <message>
+            <source>Size along x</source>
+            <translation>x 方向尺寸</translation>
+        </message>
+        <message>
+            <source>Size along y</source>
+            <translation>y 方向尺寸</translation>
+        </message>
+        <message>
+            <source>Size along z</source>
+            <translation>z 方向尺寸</translation>
+        </message>
+        <message>
+            <source>Folder for the rasters</source>
+            <translation>存放栅格的文件夹</translation>
+        </message>
+        <message>
+            <source>Block rasters</source>
+            <translation>块体栅格</translation>
+        </message>
+        <message>
+            <source>Block raster of the first field</source>
+            <translation>第一个字段的块体栅格</translation>
+        </message>
+        <message>
+            <source>Validate blocks</source>
+            <translation>验证块体</translation>
+        </message>
+        <message>
+            <source>Checks a block model against its samples: bias, swath plots and leave-hole-out errors.</source>
+            <translation>用样品检验块体模型：偏差、条带图和留孔误差。</translation>
+        </message>
+        <message>
+            <source>A raster from Krige holds its own samples. For any other, give the composites under Advanced; no hole can then be left out, and the errors are not blind.</source>
+            <translation>“克里金估值”生成的栅格自带样品。其他栅格请在高级参数中输入组合样；此时无法留出钻孔，误差不是盲测结果。</translation>
+        </message>
+        <message>
+            <source>Bias is the blocks' mean against that of the samples, declustered by the volume that each is nearest to. Within 5% is usual. A model can pass these checks and still be wrong far from holes, where there is nothing to check it against.</source>
+            <translation>偏差是块体均值相对于样品均值的差，样品按各自的最近邻体积去丛聚。通常在 5% 以内。模型即使通过这些检验，在远离钻孔、无从检验的地方仍可能有误。</translation>
+        </message>
+        <message>
+            <source>Composites, for a model made elsewhere</source>
+            <translation>组合样，用于其他软件建立的模型</translation>
+        </message>
+        <message>
+            <source>Their grade field</source>
+            <translation>其品位字段</translation>
+        </message>
+        <message>
+            <source>Errors</source>
+            <translation>误差</translation>
+        </message>
+        <message>
+            <source>Swaths</source>
+            <translation>条带</translation>
+        </message>
+        <message>
+            <source>Bias against declustered samples, %</source>
+            <translation>相对于去丛聚样品的偏差（%）</translation>
+        </message>
+        <message>
+            <source>RMSE with the hole left out</source>
+            <translation>留孔均方根误差</translation>
+        </message>
+        <message>
+            <source>Mean error with the hole left out</source>
+            <translation>留孔平均误差</translation>
+        </message>
+        <message>
+            <source>Slope of samples on estimates</source>
+            <translation>样品值对估计值的回归斜率</translation>
+        </message>
+        <message>
+            <source>Drillholes</source>
+            <translation>钻孔</translation>
+        </message>
+        <message>
+            <source>Composite</source>
+            <translation>样品组合</translation>
+        </message>
+        <message>
+            <source>Averages desurveyed intervals into equal lengths, as 3D points ready for kriging.</source>
+            <translation>将已定位的样段平均为等长组合样，输出可直接用于克里金的三维点。</translation>
+        </message>
+        <message>
+            <source>Each element is weighted by its own sampled length, and its coverage is given beside it. A gap is not zero: a composite with too little coverage is left empty. Text columns take the value that fills most of the length.</source>
+            <translation>每种元素按各自的取样长度加权，旁边列出覆盖率。空缺不等于零：覆盖率过低的组合样留空。文本列取占长度最多的值。</translation>
+        </message>
+        <message>
+            <source>Under Advanced, give logs to break the composites at contacts and to carry the rock types. The report shows the metal that each top cut would remove. If only promising core was assayed, the composites overstate the rock as a whole: see Desurvey's report.</source>
+            <translation>在高级参数中输入编录，可使组合样在接触界线处断开并带上岩性。报告显示各特高品位上限会去掉多少金属量。若只化验了见矿好的岩心，组合样会高估整体品位：请查看“钻孔轨迹计算”的报告。</translation>
+        </message>
+        <message>
+            <source>Desurveyed intervals</source>
+            <translation>已定位的样段</translation>
+        </message>
+        <message>
+            <source>Length, in map units</source>
+            <translation>长度（地图单位）</translation>
+        </message>
+        <message>
+            <source>Desurveyed logs, to break at their contacts</source>
+            <translation>已定位的编录，用于在接触界线处断开</translation>
+        </message>
+        <message>
+            <source>Their column of domains</source>
+            <translation>其估值域列</translation>
+        </message>
+        <message>
+            <source>Top cuts, as Cu = 5; Au = p99 (a percentile)</source>
+            <translation>特高品位上限，如 Cu = 5; Au = p99（百分位数）</translation>
+        </message>
+        <message>
+            <source>Least sampled share of a composite, %</source>
+            <translation>组合样的最小取样比例（%）</translation>
+        </message>
+        <message>
+            <source>Ends under half the length</source>
+            <translation>不足一半长度的末端</translation>
+        </message>
+        <message>
+            <source>Composites</source>
+            <translation>组合样</translation>
+        </message>
+        <message>
+            <source>Desurvey</source>
+            <translation>钻孔轨迹计算</translation>
+        </message>
+        <message>
+            <source>Places assays or logged intervals in space, as 3D lines along minimum-curvature paths.</source>
+            <translation>将化验或编录区间定位到空间中，输出沿最小曲率轨迹的三维线。</translation>
+        </message>
+        <message>
+            <source>Give a collar table or point layer, a survey table, and a table of from-to intervals: CSV, Excel or any QGIS layer. The usual column names are recognised, and the log says which were used. With no survey table, azimuth and dip come from the collars; a hole with neither is vertical.</source>
+            <translation>输入孔口表或点图层、测斜表，以及含起止深度的区间表：可为 CSV、Excel 或任意 QGIS 图层。常用列名可自动识别，日志会说明用了哪些列。没有测斜表时，方位角和倾角取自孔口表；两者都没有的钻孔按直孔处理。</translation>
+        </message>
+        <message>
+            <source>The dips' sign is read from the table as a whole, taking most holes to go down. Set the convention yourself if most go up, as they may underground. Values such as &amp;lt;0.01 count as half the limit; NS, blanks and codes such as -999 count as unsampled, never as zero.</source>
+            <translation>倾角的正负号根据整张表判断，假定多数钻孔向下。若多数钻孔向上（如坑内钻），请自行设置倾角约定。&amp;lt;0.01 之类的值按检出限的一半计；NS、空白和 -999 等代码按未取样计，绝不按零计。</translation>
+        </message>
+        <message>
+            <source>Read the problems layer or the report before going on: every row that was changed or left out is there. A wrong CRS or a magnetic azimuth cannot be detected.</source>
+            <translation>继续之前请查看问题图层或报告：其中列出所有被修改或舍弃的行。坐标系有误或使用了磁方位角，工具无法察觉。</translation>
+        </message>
+        <message>
+            <source>Collars</source>
+            <translation>孔口</translation>
+        </message>
+        <message>
+            <source>Surveys</source>
+            <translation>测斜</translation>
+        </message>
+        <message>
+            <source>Assays or logged intervals</source>
+            <translation>化验或编录区间</translation>
+        </message>
+        <message>
+            <source>CRS, unless the collars have one or use a mine grid</source>
+            <translation>坐标系（孔口已有坐标系或用矿区坐标则不填）</translation>
+        </message>
+        <message>
+            <source>Dip convention</source>
+            <translation>倾角约定</translation>
+        </message>
+        <message>
+            <source>Degrees to add to azimuths, to reach grid north</source>
+            <translation>方位角改正到坐标北所需加上的度数</translation>
+        </message>
+        <message>
+            <source>Unit of depths</source>
+            <translation>深度单位</translation>
+        </message>
+        <message>
+            <source>Unit of a mine grid with no CRS</source>
+            <translation>无坐标系的矿区坐标的单位</translation>
+        </message>
+        <message>
+            <source>Values below detection count as</source>
+            <translation>低于检出限的值按此处理</translation>
+        </message>
+        <message>
+            <source>Negative values mean</source>
+            <translation>负值的含义</translation>
+        </message>
+        <message>
+            <source>Codes for a missing value</source>
+            <translation>缺失值代码</translation>
+        </message>
+        <message>
+            <source>Grade of unsampled core, as Cu = 0.01; Au = 0 (empty: left out)</source>
+            <translation>未取样岩心的品位，如 Cu = 0.01; Au = 0（留空：不计入）</translation>
+        </message>
+        <message>
+            <source>Collars: hole id</source>
+            <translation>孔口：孔号</translation>
+        </message>
+        <message>
+            <source>Collars: easting</source>
+            <translation>孔口：东坐标</translation>
+        </message>
+        <message>
+            <source>Collars: northing</source>
+            <translation>孔口：北坐标</translation>
+        </message>
+        <message>
+            <source>Collars: elevation</source>
+            <translation>孔口：高程</translation>
+        </message>
+        <message>
+            <source>Collars: total depth</source>
+            <translation>孔口：终孔深度</translation>
+        </message>
+        <message>
+            <source>Surveys: hole id</source>
+            <translation>测斜：孔号</translation>
+        </message>
+        <message>
+            <source>Surveys: depth</source>
+            <translation>测斜：深度</translation>
+        </message>
+        <message>
+            <source>Surveys: azimuth</source>
+            <translation>测斜：方位角</translation>
+        </message>
+        <message>
+            <source>Surveys: dip</source>
+            <translation>测斜：倾角</translation>
+        </message>
+        <message>
+            <source>Intervals: hole id</source>
+            <translation>区间：孔号</translation>
+        </message>
+        <message>
+            <source>Intervals: from</source>
+            <translation>区间：自</translation>
+        </message>
+        <message>
+            <source>Intervals: to</source>
+            <translation>区间：至</translation>
+        </message>
+        <message>
+            <source>Drillhole intervals</source>
+            <translation>钻孔区间</translation>
+        </message>
+        <message>
+            <source>Drillhole traces</source>
+            <translation>钻孔轨迹</translation>
+        </message>
+        <message>
+            <source>Drillhole problems</source>
+            <translation>钻孔数据问题</translation>
+        </message>
+        <message>
+            <source>Intercepts</source>
+            <translation>见矿段</translation>
+        </message>
+        <message>
+            <source>Picks the significant intervals of each hole from desurveyed assays, as a company would announce them. They come out as 3D lines with their length and grades.</source>
+            <translation>按公司公告的方式，从已定位的化验数据中圈出各钻孔的重要见矿段，输出带长度和品位的三维线。</translation>
+        </message>
+        <message>
+            <source>An intercept starts and ends at or above the cut-off. It spans a stretch of waste or unsampled core only if that is short enough, and the whole still averages the cut-off. Every grade is averaged by sampled length, uncut.</source>
+            <translation>见矿段的起止样品均不低于边界品位。只有夹石或未取样段足够短、且整段平均品位仍达到边界品位时才会跨越它。各品位按取样长度加权平均，不做特高品位处理。</translation>
+        </message>
+        <message>
+            <source>Lengths are along the hole. The true width is less, unless the hole crosses the body squarely.</source>
+            <translation>长度沿钻孔计算。除非钻孔垂直穿过矿体，否则真厚度更小。</translation>
+        </message>
+        <message>
+            <source>Desurveyed assays</source>
+            <translation>已定位的化验数据</translation>
+        </message>
+        <message>
+            <source>Grade field</source>
+            <translation>品位字段</translation>
+        </message>
+        <message>
+            <source>Cut-off</source>
+            <translation>边界品位</translation>
+        </message>
+        <message>
+            <source>Least length, in map units</source>
+            <translation>最小长度（地图单位）</translation>
+        </message>
+        <message>
+            <source>Longest stretch of internal waste</source>
+            <translation>最大连续夹石长度</translation>
+        </message>
+        <message>
+            <source>Number of intercepts</source>
+            <translation>见矿段数</translation>
+        </message>
+        <message>
+            <source>Estimation</source>
+            <translation>估值</translation>
+        </message>
+        <message>
+            <source>Fit variogram</source>
+            <translation>拟合变差函数</translation>
+        </message>
+        <message>
+            <source>Measures how the grades of composites or samples differ with distance, and fits a nested model for Krige to use.</source>
+            <translation>度量组合样或样品的品位随距离的差异，并拟合套合模型供“克里金估值”使用。</translation>
+        </message>
+        <message>
+            <source>The report plots the model against the measurements in all directions, down the hole and along each axis. Anisotropy is kept only if it predicts left-out holes clearly better, unless you insist on it. Ranges are practical ranges, and angles follow GSLIB.</source>
+            <translation>报告绘出模型与全向、沿孔及各轴向实验值的对比。除非您强制指定，只有各向异性能明显改善对留出钻孔的预测时才会保留。变程为实际变程，角度遵循 GSLIB 约定。</translation>
+        </message>
+        <message>
+            <source>Look at the plots: with few holes, or a trend, a fitted range can be far from the truth. The file is JSON, and can be edited.</source>
+            <translation>请查看图件：钻孔较少或存在趋势时，拟合的变程可能与实际相差很远。输出文件为 JSON，可以编辑。</translation>
+        </message>
+        <message>
+            <source>Composites or samples</source>
+            <translation>组合样或样品</translation>
+        </message>
+        <message>
+            <source>Field</source>
+            <translation>字段</translation>
+        </message>
+        <message>
+            <source>Model</source>
+            <translation>模型</translation>
+        </message>
+        <message>
+            <source>Most nested structures</source>
+            <translation>最多套合结构数</translation>
+        </message>
+        <message>
+            <source>Anisotropy</source>
+            <translation>各向异性</translation>
+        </message>
+        <message>
+            <source>Lag, in map units (widening, if not set)</source>
+            <translation>滞后距（地图单位；未设置则逐级加宽）</translation>
+        </message>
+        <message>
+            <source>Lags</source>
+            <translation>滞后数</translation>
+        </message>
+        <message>
+            <source>Hole id column, if it is not recognised</source>
+            <translation>孔号列（未能自动识别时填写）</translation>
+        </message>
+        <message>
+            <source>Ignore elevations, and make a map</source>
+            <translation>忽略高程，生成平面图</translation>
+        </message>
+        <message>
+            <source>Variogram</source>
+            <translation>变差函数</translation>
+        </message>
+        <message>
+            <source>Measured variogram</source>
+            <translation>实验变差函数</translation>
+        </message>
+        <message>
+            <source>Krige</source>
+            <translation>克里金估值</translation>
+        </message>
+        <message>
+            <source>Estimates grades in blocks by ordinary kriging: a block model from 3D points, or a map from 2D ones.</source>
+            <translation>用普通克里金估计块体品位：三维点生成块体模型，二维点生成平面图。</translation>
+        </message>
+        <message>
+            <source>Each field gives a raster and its kriging variance. A block raster's bands are levels, the top one first: step through them with View, Data Filtering, Elevation Controller. With no variogram, one is fitted to each field.</source>
+            <translation>每个字段生成一个栅格及其克里金方差。块体栅格的各波段是各层，最上层在前：可通过“视图、数据过滤、高程控制器”逐层查看。未给出变差函数时，将为每个字段自动拟合。</translation>
+        </message>
+        <message>
+            <source>Blocks beyond the search's reach stay empty, and so does the air. Unless you give the ground or the highest elevation, the ground is taken from the uppermost collars. With domains, a block sees only the samples of its own, and each domain gets a variogram.</source>
+            <translation>搜索范围以外的块体和地表以上的块体留空。除非给出地表或最高高程，地表由最上部的孔口推得。使用估值域时，块体只用本域的样品，且每个域各有一个变差函数。</translation>
+        </message>
+        <message>
+            <source>Kriging smooths, and carries the last grades of a hole out to the end of its search. Far from holes, where the variance is high, an estimate is little more than a guess.</source>
+            <translation>克里金有平滑效应，并会把钻孔末端的品位外推到搜索范围边缘。在远离钻孔、方差很高的地方，估计值与猜测相差无几。</translation>
+        </message>
+        <message>
+            <source>Fields</source>
+            <translation>字段</translation>
+        </message>
+        <message>
+            <source>Block size, in map units (from the hole spacing, if not set)</source>
+            <translation>块体尺寸（地图单位；未设置则按孔距确定）</translation>
+        </message>
+        <message>
+            <source>Variogram (fitted, if not set)</source>
+            <translation>变差函数（未设置则自动拟合）</translation>
+        </message>
+        <message>
+            <source>Domains, as hard boundaries and as the grid</source>
+            <translation>估值域，作为硬边界和网格</translation>
+        </message>
+        <message>
+            <source>Ground elevations (from the collars, if not set)</source>
+            <translation>地表高程（未设置则由孔口推得）</translation>
+        </message>
+        <message>
+            <source>Block height (the block size, if not set)</source>
+            <translation>块体高度（未设置则同块体尺寸）</translation>
+        </message>
+        <message>
+            <source>Extent</source>
+            <translation>范围</translation>
+        </message>
+        <message>
+            <source>Lowest elevation</source>
+            <translation>最低高程</translation>
+        </message>
+        <message>
+            <source>Highest elevation</source>
+            <translation>最高高程</translation>
+        </message>
+        <message>
+            <source>Azimuth of the grid's north, degrees</source>
+            <translation>网格北方向的方位角（度）</translation>
+        </message>
+        <message>
+            <source>Take the grid from this raster instead</source>
+            <translation>改用此栅格的网格</translation>
+        </message>
+        <message>
+            <source>The samples' logged domain</source>
+            <translation>样品编录的估值域</translation>
+        </message>
+        <message>
+            <source>Krige the chance of reaching this grade instead</source>
+            <translation>改为估计达到此品位的概率</translation>
+        </message>
+        <message>
+            <source>Trend (linear: universal kriging of points, for small sets)</source>
+            <translation>趋势（linear：点泛克里金，适用于小数据集）</translation>
+        </message>
+        <message>
+            <source>Most samples for a block</source>
+            <translation>每个块体的最多样品数</translation>
+        </message>
+        <message>
+            <source>Fewest samples for a block</source>
+            <translation>每个块体的最少样品数</translation>
+        </message>
+        <message>
+            <source>Most samples from one hole (0: no limit)</source>
+            <translation>单孔最多样品数（0：不限）</translation>
+        </message>
+        <message>
+            <source>Sectors</source>
+            <translation>扇区</translation>
+        </message>
+        <message>
+            <source>Most samples from one sector (0: an equal share)</source>
+            <translation>每个扇区的最多样品数（0：平均分配）</translation>
+        </message>
+        <message>
+            <source>Search radius (from the variogram, if not set)</source>
+            <translation>搜索半径（未设置则由变差函数确定）</translation>
+        </message>
+        <message>
+            <source>Search radius across (the same, if not set)</source>
+            <translation>次轴搜索半径（未设置则同主轴）</translation>
+        </message>
+        <message>
+            <source>Shortest search radius (as across, if not set)</source>
+            <translation>短轴搜索半径（未设置则同次轴）</translation>
+        </message>
+        <message>
+            <source>Azimuth of the search's long axis</source>
+            <translation>搜索椭球长轴的方位角</translation>
+        </message>
+        <message>
+            <source>Its dip, negative down</source>
+            <translation>其倾角，向下为负</translation>
+        </message>
+        <message>
+            <source>Roll about it</source>
+            <translation>绕长轴的旋转角</translation>
+        </message>
+        <message>
+            <source>Points along a block's side (1: its centre)</source>
+            <translation>块体每边的离散点数（1：仅中心）</translation>
+        </message>
+        <message>
+            <source>Estimates</source>
+            <translation>估计值</translation>
+        </message>
+        <message>
+            <source>Estimate of the first field</source>
+            <translation>第一个字段的估计值</translation>
+        </message>
+        <message>
+            <source>Variance of the first field</source>
+            <translation>第一个字段的方差</translation>
+        </message>
+        <message>
+            <source>Evidence</source>
+            <translation>证据</translation>
+        </message>
+        <message>
+            <source>Geochemistry</source>
+            <translation>地球化学</translation>
+        </message>
+        <message>
+            <source>Prepares soil, stream or rock samples for Krige: clean values, log-ratios, principal components and anomalies.</source>
+            <translation>为“克里金估值”准备土壤、水系沉积物或岩石样品：清理后的数值、对数比、主成分和异常。</translation>
+        </message>
+        <message>
+            <source>Values such as &amp;lt;0.5, negative limits and zeros count as below detection. Each element gets a centred log-ratio (_clr), and a class (_anomaly) of 1 or 2 where it is two or three robust deviations above its background. PC1 and onward are components of the log-ratios. Samples in degrees are projected, since kriging needs metres.</source>
+            <translation>&amp;lt;0.5 之类的值、负的检出限和零均按低于检出限处理。每种元素得到中心化对数比（_clr）；高出背景两倍或三倍稳健标准差时，异常等级（_anomaly）为 1 或 2。PC1 及其后各列是对数比的主成分。经纬度坐标的样品会被投影，因为克里金需要以米为单位。</translation>
+        </message>
+        <message>
+            <source>One background serves the whole survey. Where rock types, sample media or laboratories differ, run each on its own, or the anomalies will map those.</source>
+            <translation>整个测区使用同一背景值。岩性、采样介质或实验室不同时请分别运行，否则异常反映的将是这些差别。</translation>
+        </message>
+        <message>
+            <source>Samples</source>
+            <translation>样品</translation>
+        </message>
+        <message>
+            <source>Elements (all, if none is chosen)</source>
+            <translation>元素（未选择则为全部）</translation>
+        </message>
+        <message>
+            <source>CRS, if the samples have none or are in degrees</source>
+            <translation>坐标系（样品没有坐标系或为经纬度时填写）</translation>
+        </message>
+        <message>
+            <source>Most principal components</source>
+            <translation>最多主成分数</translation>
+        </message>
+        <message>
+            <source>Vector evidence</source>
+            <translation>矢量证据</translation>
+        </message>
+        <message>
+            <source>Turns faults, intrusions or a geological map into an evidence raster.</source>
+            <translation>将断层、侵入体或地质图转换为证据栅格。</translation>
+        </message>
+        <message>
+            <source>Distance is in metres to the nearest feature, and 0 inside a polygon. Density is km of line, or points, per km². Intersections and contacts give the distance to where lines cross or branch, and to where units of the field meet. Categories gives the field as classes.</source>
+            <translation>distance 是到最近要素的距离（米），多边形内部为 0。density 是每 km² 的线长（km）或点数。intersections 和 contacts 分别是到线的交叉或分支处、到该字段各单元接触界线的距离。categories 将该字段作为类别输出。</translation>
+        </message>
+        <message>
+            <source>Use one study area and cell size for all layers, and they share a grid. Layers in degrees get an equal-area projection. Features outside the area still count, so do not clip them first.</source>
+            <translation>所有图层使用同一研究区和像元大小，即可共用一个网格。经纬度图层会采用等积投影。研究区外的要素仍参与计算，因此不要事先裁剪。</translation>
+        </message>
+        <message>
+            <source>Mapping is most detailed where rock crops out and mines are, so a model may learn where geologists have been. Never make evidence from the known deposits themselves.</source>
+            <translation>基岩出露处和矿山附近的填图最详细，模型可能只学到地质人员去过哪里。切勿用已知矿床本身制作证据。</translation>
+        </message>
+        <message>
+            <source>Features</source>
+            <translation>要素</translation>
+        </message>
+        <message>
+            <source>Measure</source>
+            <translation>度量</translation>
+        </message>
+        <message>
+            <source>Field of units, for contacts and categories</source>
+            <translation>地质单元字段，用于 contacts 和 categories</translation>
+        </message>
+        <message>
+            <source>Study area</source>
+            <translation>研究区</translation>
+        </message>
+        <message>
+            <source>Cell size, m (a few hundred across, if not set)</source>
+            <translation>像元大小（米；未设置则每边数百个像元）</translation>
+        </message>
+        <message>
+            <source>Radius for density, m (a thirtieth of the map, if not set)</source>
+            <translation>密度半径（米；未设置则为图幅的三十分之一）</translation>
+        </message>
+        <message>
+            <source>CRS of the result</source>
+            <translation>结果的坐标系</translation>
+        </message>
+        <message>
+            <source>Name of the result, as evidence</source>
+            <translation>结果作为证据的名称</translation>
+        </message>
+        <message>
+            <source>Geology</source>
+            <translation>地质</translation>
+        </message>
+        <message>
+            <source>Flag solids</source>
+            <translation>实体标记</translation>
+        </message>
+        <message>
+            <source>Marks the blocks whose centres lie inside closed wireframes, as a class raster.</source>
+            <translation>标记中心位于封闭线框内的块体，输出类别栅格。</translation>
+        </message>
+        <message>
+            <source>Give DXF, OBJ or STL files. Each file, DXF layer or OBJ object is a class, and class 0 is outside. Where solids overlap, the smaller one counts. A wireframe that is not closed is refused by name.</source>
+            <translation>输入 DXF、OBJ 或 STL 文件。每个文件、DXF 图层或 OBJ 对象是一个类别，类别 0 表示外部。实体重叠处以较小者为准。不封闭的线框会被拒绝并指出名称。</translation>
+        </message>
+        <message>
+            <source>Wireframes have no CRS: they must be in the template's, with z as elevation. A solid thinner than a block may be missed, so compare the volumes in the report.</source>
+            <translation>线框没有坐标系：必须与模板的坐标系一致，且 z 为高程。比块体薄的实体可能被漏掉，请对比报告中的体积。</translation>
+        </message>
+        <message>
+            <source>Wireframes</source>
+            <translation>线框</translation>
+        </message>
+        <message>
+            <source>Block raster whose grid to use</source>
+            <translation>提供网格的块体栅格</translation>
+        </message>
+        <message>
+            <source>CRS of the wireframes, if there is no block raster</source>
+            <translation>线框的坐标系（没有块体栅格时填写）</translation>
+        </message>
+        <message>
+            <source>Block size, if there is no block raster</source>
+            <translation>块体尺寸（没有块体栅格时填写）</translation>
+        </message>
+        <message>
+            <source>Solids</source>
+            <translation>实体</translation>
+        </message>
+        <message>
+            <source>Model domains</source>
+            <translation>估值域建模</translation>
+        </message>
+        <message>
+            <source>Models lithology, alteration or a grade shell in blocks, with the chance of each class.</source>
+            <translation>在块体中建立岩性、蚀变或品位壳模型，并给出各类别的概率。</translation>
+        </message>
+        <message>
+            <source>Give desurveyed logs and the column of classes, or assays and a cut-off for a shell whose classes are below and above. Each block takes its likeliest class, by indicator kriging.</source>
+            <translation>输入已定位的编录及其类别列；或输入化验数据和边界品位，得到类别为 below 和 above 的品位壳。每个块体通过指示克里金取概率最大的类别。</translation>
+        </message>
+        <message>
+            <source>Outlines overrule the holes in the blocks that they cross, and guide those nearby. Digitise them in the outlines layer that Section makes, around the whole of a body, and name their domain.</source>
+            <translation>轮廓线穿过的块体以轮廓线为准，不再依从钻孔，附近的块体也受其引导。请在“剖面”生成的轮廓图层中圈出整个地质体，并注明所属的域。</translation>
+        </message>
+        <message>
+            <source>The result can bound Krige, and serve as evidence: blind validation models it again without the held-out holes. With outlines, that score is not blind. Dykes and veins thinner than the hole spacing are seldom joined up; the report shows which classes were lost.</source>
+            <translation>结果可作为“克里金估值”的边界，也可作为证据：盲测验证会在不含留出钻孔的情况下重新建模。使用轮廓线时，该评分不是盲测。比孔距薄的岩墙和矿脉很少能连起来；报告会显示丢失了哪些类别。</translation>
+        </message>
+        <message>
+            <source>Desurveyed logs or assays</source>
+            <translation>已定位的编录或化验数据</translation>
+        </message>
+        <message>
+            <source>Field of classes, or of grades</source>
+            <translation>类别字段或品位字段</translation>
+        </message>
+        <message>
+            <source>Cut-off, for a grade shell</source>
+            <translation>边界品位，用于品位壳</translation>
+        </message>
+        <message>
+            <source>Outlines digitised on sections</source>
+            <translation>在剖面上圈定的轮廓线</translation>
+        </message>
+        <message>
+            <source>Variogram, to give a trend (fitted, if not set)</source>
+            <translation>变差函数，用于给出趋势（未设置则自动拟合）</translation>
+        </message>
+        <message>
+            <source>Chance that the class is right</source>
+            <translation>类别正确的概率</translation>
+        </message>
+        <message>
+            <source>Folder for the chance of each class</source>
+            <translation>存放各类别概率的文件夹</translation>
+        </message>
+        <message>
+            <source>Chance of each class</source>
+            <translation>各类别的概率</translation>
+        </message>
+        <message>
+            <source>Share of held-out core that is classed right</source>
+            <translation>留出岩心中分类正确的比例</translation>
+        </message>
+        <message>
+            <source>Section</source>
+            <translation>剖面</translation>
+        </message>
+        <message>
+            <source>Cuts a vertical slice through a block raster, with the nearby holes projected onto it.</source>
+            <translation>对块体栅格切垂直剖面，并将附近的钻孔投影其上。</translation>
+        </message>
+        <message>
+            <source>Give a line, which may bend, or click a start and an end. In the result, x is the distance along the line and y is the elevation, so the layers lie near the map's origin: use Zoom to Layer, and add that view to a print layout. Holes take the blocks' colours if they have the same field.</source>
+            <translation>输入一条线（可以转折），或点选起点和终点。结果中 x 为沿线距离，y 为高程，因此图层位于地图原点附近：请使用“缩放到图层”，再将该视图加入打印布局。钻孔与块体字段相同时，使用块体的配色。</translation>
+        </message>
+        <message>
+            <source>For a quick look, use Draw a section in the Orescope menu.</source>
+            <translation>如只需快速查看，请使用 Orescope 菜单中的“绘制剖面”。</translation>
+        </message>
+        <message>
+            <source>To interpret the section, digitise polygons in the outlines layer, name their domain, and give that layer to Model domains.</source>
+            <translation>要解释剖面，请在轮廓图层中绘制多边形，注明所属的域，再将该图层输入“估值域建模”。</translation>
+        </message>
+        <message>
+            <source>A hole may lie up to half the width off the section, so it need not match the blocks behind it.</source>
+            <translation>钻孔最多可偏离剖面半个走廊宽度，因此不一定与其后的块体吻合。</translation>
+        </message>
+        <message>
+            <source>Block raster</source>
+            <translation>块体栅格</translation>
+        </message>
+        <message>
+            <source>Line</source>
+            <translation>剖面线</translation>
+        </message>
+        <message>
+            <source>Start, if there is no line</source>
+            <translation>起点（没有剖面线时填写）</translation>
+        </message>
+        <message>
+            <source>End, if there is no line</source>
+            <translation>终点（没有剖面线时填写）</translation>
+        </message>
+        <message>
+            <source>Desurveyed intervals or composites</source>
+            <translation>已定位的区间或组合样</translation>
+        </message>
+        <message>
+            <source>Colour the holes by</source>
+            <translation>钻孔着色字段</translation>
+        </message>
+        <message>
+            <source>Width of the corridor of holes (4 blocks, if not set)</source>
+            <translation>钻孔投影走廊宽度（未设置则为 4 个块体）</translation>
+        </message>
+        <message>
+            <source>Holes on section</source>
+            <translation>剖面上的钻孔</translation>
+        </message>
+        <message>
+            <source>Section frame</source>
+            <translation>剖面图框</translation>
+        </message>
+        <message>
+            <source>Section outlines</source>
+            <translation>剖面轮廓线</translation>
+        </message>
+        <message>
+            <source>Getting started</source>
+            <translation>入门</translation>
+        </message>
+        <message>
+            <source>Example data</source>
+            <translation>示例数据</translation>
+        </message>
+        <message>
+            <source>Makes up data for every workflow, to try the tools on.</source>
+            <translation>为每个工作流程生成虚构数据，用于试用各工具。</translation>
+        </message>
+        <message>
+            <source>A porphyry copper deposit has collars, surveys, assays of six elements, and logs. Most holes test a main body. A few end in the halo above a deep body, without reaching it. The folder also gets the answer, which no real project has: the true bodies and a block raster of true ore (0.3% Cu or more).</source>
+            <translation>一个斑岩铜矿床，含孔口、测斜、六种元素的化验和编录。多数钻孔控制主矿体，少数终孔于深部矿体上方的晕中而未见矿。文件夹中还有真实项目不会有的答案：真实矿体和真实矿石（Cu 不低于 0.3%）的块体栅格。</translation>
+        </message>
+        <message>
+            <source>Around it lie a district with faults, a geological map and deposits; a spectrometer's folder with labels and an image; a terrain with mines; and past and planned blasts.</source>
+            <translation>其周围还有：含断层、地质图和矿床的矿集区；带标签和影像的光谱仪文件夹；有矿山的地形；以及历史爆破和计划爆破。</translation>
+        </message>
+        <message>
+            <source>Holes</source>
+            <translation>钻孔</translation>
+        </message>
+        <message>
+            <source>Sample length, m</source>
+            <translation>样长（米）</translation>
+        </message>
+        <message>
+            <source>Size of the deposit, against the usual</source>
+            <translation>矿床大小（相对于默认值的倍数）</translation>
+        </message>
+        <message>
+            <source>Folder</source>
+            <translation>文件夹</translation>
+        </message>
+        <message>
+            <source>Assays</source>
+            <translation>化验</translation>
+        </message>
+        <message>
+            <source>Faults</source>
+            <translation>断层</translation>
+        </message>
+        <message>
+            <source>Units</source>
+            <translation>地质单元</translation>
+        </message>
+        <message>
+            <source>Deposits</source>
+            <translation>矿床</translation>
+        </message>
+        <message>
+            <source>District</source>
+            <translation>矿集区</translation>
+        </message>
+        <message>
+            <source>Spectra Labels</source>
+            <translation>光谱标签</translation>
+        </message>
+        <message>
+            <source>Mined Areas</source>
+            <translation>已采区</translation>
+        </message>
+        <message>
+            <source>Blasts</source>
+            <translation>爆破</translation>
+        </message>
+        <message>
+            <source>Planned Blasts</source>
+            <translation>计划爆破</translation>
+        </message>
+        <message>
+            <source>Spectra</source>
+            <translation>光谱</translation>
+        </message>
+        <message>
+            <source>Hyperspectral image</source>
+            <translation>高光谱影像</translation>
+        </message>
+        <message>
+            <source>Terrain</source>
+            <translation>地形</translation>
+        </message>
+        <message>
+            <source>Set up the engine</source>
+            <translation>安装计算引擎</translation>
+        </message>
+        <message>
+            <source>Installs the libraries that Orescope computes with, apart from QGIS's own, and checks them on a small example. Run it once. An engine that is already up to date is only checked.</source>
+            <translation>安装 Orescope 计算所需的库（与 QGIS 自带的库分开），并用一个小示例检查。只需运行一次。引擎已是最新时只做检查。</translation>
+        </message>
+        <message>
+            <source>The download is about 500 MB, and includes Python if this computer has no suitable one. A run that is cancelled or fails resumes next time, and an earlier engine keeps working meanwhile.</source>
+            <translation>下载量约 500 MB；本机没有合适的 Python 时也会一并下载。取消或失败后，下次可以继续，其间原有引擎照常可用。</translation>
+        </message>
+        <message>
+            <source>QGIS's own proxy is used unless you give another. For a computer with no internet, keep the downloads on one of the same system, and carry that folder over.</source>
+            <translation>除非另行指定，否则使用 QGIS 的代理设置。对于不能联网的电脑，请在系统相同的另一台电脑上保留下载文件，再把该文件夹拷贝过去。</translation>
+        </message>
+        <message>
+            <source>On Linux, a mirror that lacks PyTorch's small build sends about 3 GB.</source>
+            <translation>在 Linux 上，若镜像源没有 PyTorch 的精简版，下载量约为 3 GB。</translation>
+        </message>
+        <message>
+            <source>Install again, even if an engine is there</source>
+            <translation>即使已有引擎也重新安装</translation>
+        </message>
+        <message>
+            <source>Package mirror</source>
+            <translation>软件包镜像源</translation>
+        </message>
+        <message>
+            <source>Proxy (as in QGIS's options, if empty)</source>
+            <translation>代理（留空则使用 QGIS 选项中的设置）</translation>
+        </message>
+        <message>
+            <source>Python to install with</source>
+            <translation>用于安装的 Python</translation>
+        </message>
+        <message>
+            <source>Keep the downloads in this folder</source>
+            <translation>将下载文件保留在此文件夹</translation>
+        </message>
+        <message>
+            <source>Install offline, from this folder of downloads</source>
+            <translation>从此下载文件夹离线安装</translation>
+        </message>
+        <message>
+            <source>Use this Python environment, and install nothing</source>
+            <translation>使用此 Python 环境，不做任何安装</translation>
+        </message>
+        <message>
+            <source>The engine's environment</source>
+            <translation>引擎的环境</translation>
+        </message>
+        <message>
+            <source>Prospectivity</source>
+            <translation>成矿预测</translation>
+        </message>
+        <message>
+            <source>Apply prospectivity</source>
+            <translation>应用成矿预测模型</translation>
+        </message>
+        <message>
+            <source>Scores evidence with a saved model: after new holes, or on other ground.</source>
+            <translation>用已保存的模型为证据评分：适用于新增钻孔之后或其他地区。</translation>
+        </message>
+        <message>
+            <source>Layers are matched to the model by name, in any order, and must be in the units that it was trained on. A block with missing evidence gets no score.</source>
+            <translation>图层按名称与模型匹配，顺序不限，单位必须与训练时一致。缺少证据的块体没有得分。</translation>
+        </message>
+        <message>
+            <source>The model's skill was measured where it was trained. On another deposit it may be far lower, above all where the evidence is marked as unfamiliar.</source>
+            <translation>模型的预测能力是在训练区测得的。在其他矿床可能低得多，尤其是证据被标为超出训练范围的地方。</translation>
+        </message>
+        <message>
+            <source>Evidence rasters</source>
+            <translation>证据栅格</translation>
+        </message>
+        <message>
+            <source>Uncertainty</source>
+            <translation>不确定性</translation>
+        </message>
+        <message>
+            <source>Unfamiliar evidence</source>
+            <translation>超出训练范围的证据</translation>
+        </message>
+        <message>
+            <source>Information value</source>
+            <translation>信息量法</translation>
+        </message>
+        <message>
+            <source>Scores each block by how strongly its markers go with known ore, and outlines a favourable zone. Give evidence rasters, and either known deposits or composites with a cut-off.</source>
+            <translation>根据找矿标志与已知矿的关联程度为每个块体评分，并圈出有利区。输入证据栅格，以及已知矿床或带边界品位的组合样。</translation>
+        </message>
+        <message>
+            <source>A marker's weight is log10 of its share of the ore over its share of the ground. Markers are classes of each evidence layer, or your own, such as: Cu_pct &amp;gt; 0.2; 20 &amp;lt;= Mo_ppm &amp;lt; 80; alteration = potassic. The threshold lies where the share of ore kept meets the share of ore in what is kept.</source>
+            <translation>标志的权重是它在矿中所占比例与在全区所占比例之比的 log10。标志可以是各证据图层的分级，也可自定义，如：Cu_pct &amp;gt; 0.2; 20 &amp;lt;= Mo_ppm &amp;lt; 80; alteration = potassic。阈值取在矿的保留比例与保留部分的含矿比例相等之处。</translation>
+        </message>
+        <message>
+            <source>The AUC comes from held-out holes or blocks of ground. Layers that say the same thing count twice, so the score ranks ground but is not a probability.</source>
+            <translation>AUC 来自留出的钻孔或区块。含义相同的图层会被重复计算，因此得分只用于排序，不是概率。</translation>
+        </message>
+        <message>
+            <source>Composites, or known deposits</source>
+            <translation>组合样或已知矿床</translation>
+        </message>
+        <message>
+            <source>Grade field, for composites</source>
+            <translation>品位字段，用于组合样</translation>
+        </message>
+        <message>
+            <source>Cut-off: ore has this grade or more</source>
+            <translation>边界品位：不低于此品位即为矿</translation>
+        </message>
+        <message>
+            <source>Raster of known ore (1) and other ground (0), in place of points</source>
+            <translation>已知矿（1）与其他区域（0）的栅格，代替点数据</translation>
+        </message>
+        <message>
+            <source>Markers, with semicolons between (automatic, if empty)</source>
+            <translation>找矿标志，以英文分号分隔（留空则自动生成）</translation>
+        </message>
+        <message>
+            <source>Automatic classes for each layer</source>
+            <translation>每个图层的自动分级数</translation>
+        </message>
+        <message>
+            <source>Threshold of the favourable zone</source>
+            <translation>有利区的阈值</translation>
+        </message>
+        <message>
+            <source>Hold out</source>
+            <translation>留出方式</translation>
+        </message>
+        <message>
+            <source>Names of evidence that holds classes, or none (recognised, if empty)</source>
+            <translation>类别型证据的名称，或 none（留空则自动识别）</translation>
+        </message>
+        <message>
+            <source>Width of a held-out block, m</source>
+            <translation>留出区块的宽度（米）</translation>
+        </message>
+        <message>
+            <source>Evidence that Krige did not make owes nothing to these holes</source>
+            <translation>非“克里金估值”生成的证据与这些钻孔无关</translation>
+        </message>
+        <message>
+            <source>Favourable zone</source>
+            <translation>有利区</translation>
+        </message>
+        <message>
+            <source>Information value weights</source>
+            <translation>信息量权重</translation>
+        </message>
+        <message>
+            <source>AUC on held-out ground</source>
+            <translation>留出区域上的 AUC</translation>
+        </message>
+        <message>
+            <source>Whether the AUC is blind</source>
+            <translation>AUC 是否为盲测</translation>
+        </message>
+        <message>
+            <source>AUC on the ground that was learned from (not blind)</source>
+            <translation>训练区域上的 AUC（非盲测）</translation>
+        </message>
+        <message>
+            <source>Threshold</source>
+            <translation>阈值</translation>
+        </message>
+        <message>
+            <source>Targets</source>
+            <translation>靶区</translation>
+        </message>
+        <message>
+            <source>Finds connected bodies of high score in a raster, and ranks them by size and strength.</source>
+            <translation>在栅格中找出相连的高分体，并按规模和强度排序。</translation>
+        </message>
+        <message>
+            <source>Each is an outline in plan with its volume, depth range and distance to the nearest hole, in metres. Its status is known ore, extension (some ore, but mostly undrilled), drilled (tested, with no ore) or new. Its skill is the blind AUC at its own distance from holes. With the model and its evidence, it also gets its uncertainty and the three layers that lift it most.</source>
+            <translation>每个靶区是一个平面轮廓，附有体积、深度范围和到最近钻孔的距离（米）。状态分为 known ore（已知矿）、extension（延伸：部分见矿，大部分未钻）、drilled（已钻未见矿）和 new（新靶区）。skill 是与其到钻孔距离相对应的盲测 AUC。输入模型及其证据后，还会给出不确定性和贡献最大的三个图层。</translation>
+        </message>
+        <message>
+            <source>By default the best 5% of blocks count, so even barren ground has targets: check their scores. Where the skill is empty, nothing that far from holes was ever tested.</source>
+            <translation>默认取得分最高的 5% 块体，因此即使无矿的地区也会有靶区：请核对其得分。skill 为空表示从未在离钻孔这么远的地方做过检验。</translation>
+        </message>
+        <message>
+            <source>Score</source>
+            <translation>得分</translation>
+        </message>
+        <message>
+            <source>Model, for uncertainty and reasons</source>
+            <translation>模型，用于给出不确定性和依据</translation>
+        </message>
+        <message>
+            <source>Best share of the scored blocks, %</source>
+            <translation>取得分最高的块体比例（%）</translation>
+        </message>
+        <message>
+            <source>Least score, in place of the share</source>
+            <translation>最低得分，代替上述比例</translation>
+        </message>
+        <message>
+            <source>Fewest blocks in a target</source>
+            <translation>靶区的最少块体数</translation>
+        </message>
+        <message>
+            <source>Most targets</source>
+            <translation>最多靶区数</translation>
+        </message>
+        <message>
+            <source>Number of targets</source>
+            <translation>靶区数</translation>
+        </message>
+        <message>
+            <source>Train prospectivity</source>
+            <translation>训练成矿预测模型</translation>
+        </message>
+        <message>
+            <source>Learns where ore lies from evidence rasters, and tests that on ground that it has not seen.</source>
+            <translation>从证据栅格中学习矿的分布，并在未见过的区域上检验。</translation>
+        </message>
+        <message>
+            <source>Give composites with a grade and a cut-off, known deposits as points or polygons, or a raster of ore. Ground with no known deposit is not taken as barren, so such a score ranks ground but is not a chance. Rasters on other grids are aligned to the first.</source>
+            <translation>输入带品位和边界品位的组合样、点状或面状的已知矿床，或矿体栅格。没有已知矿床的区域不被视为无矿，因此这类得分只用于排序，不是概率。其他网格上的栅格会对齐到第一个栅格。</translation>
+        </message>
+        <message>
+            <source>In pso_cnn, a network tuned by a particle swarm reads each block's surroundings, and corrects the kriged grade or a simpler model; it is kept only if it clearly helps. The paper method is the network of Luo and others. The ensemble averages forest, xgboost and logistic.</source>
+            <translation>pso_cnn 用粒子群调优的网络读取每个块体的邻域，修正克里金品位或较简单的模型；只有明显有效时才会保留。paper 是 Luo 等人的网络。ensemble 是 forest、xgboost 和 logistic 的平均。</translation>
+        </message>
+        <message>
+            <source>Each fold kriges the evidence again without its held-out holes. Other 3D evidence may hold what those holes know, so the score is then called not blind. Read the report's first sentence: it says whether the model beat simple baselines. No score finds ore of a kind that it never met.</source>
+            <translation>每一折都会去掉留出钻孔，重新对证据做克里金。其他三维证据可能含有这些钻孔的信息，此时评分会注明不是盲测。请阅读报告的第一句：它说明模型是否优于简单基线。任何得分都找不到从未见过的矿化类型。</translation>
+        </message>
+        <message>
+            <source>AUC of kriging alone, or else of the best baseline</source>
+            <translation>仅用克里金的 AUC，否则为最佳基线的 AUC</translation>
+        </message>
+        <message>
+            <source>AUC of distance to known ore</source>
+            <translation>到已知矿距离的 AUC</translation>
+        </message>
+        <message>
+            <source>AUC of information value</source>
+            <translation>信息量法的 AUC</translation>
+        </message>
+        <message>
+            <source>AUC on a random split (not blind)</source>
+            <translation>随机划分的 AUC（非盲测）</translation>
+        </message>
+        <message>
+            <source>Share of held-out ore in the best tenth</source>
+            <translation>得分前十分之一所含留出矿的比例</translation>
+        </message>
+        <message>
+            <source>Weights of evidence</source>
+            <translation>证据权法</translation>
+        </message>
+        <message>
+            <source>Updates the prior chance of a deposit with a weight for each evidence layer, by Bayes' rule. Give evidence rasters and known deposits. The result is a raster of posterior chance.</source>
+            <translation>按贝叶斯法则，用各证据图层的权重更新矿床的先验概率。输入证据栅格和已知矿床，结果为后验概率栅格。</translation>
+        </message>
+        <message>
+            <source>Classes get a weight each. A measurement, such as distance to faults, is accumulated from its better end, and cut in two where its studentised contrast is highest. The table lists W+, W- and the contrast of every class, in natural logarithms.</source>
+            <translation>每个类别各有一个权重。到断层的距离等连续量从较有利的一端累计，并在学生化对比度最高处一分为二。表中列出每个类别的 W+、W- 和对比度，均为自然对数。</translation>
+        </message>
+        <message>
+            <source>By default a cell is the unit, and counts once. With a unit area, every deposit counts, and the posterior is the chance of one in that area.</source>
+            <translation>默认以像元为单位，每个像元只计一次。给定单位面积时，每个矿床都计入，后验概率是该面积内存在矿床的概率。</translation>
+        </message>
+        <message>
+            <source>The method takes the layers to be independent. Where the report's test says that they are not, high posteriors are too high, and only their order can be trusted.</source>
+            <translation>该方法假定各图层相互独立。若报告中的检验表明并不独立，高的后验概率会偏高，只有其排序可信。</translation>
+        </message>
+        <message>
+            <source>Unit area, km² (one cell, if not set)</source>
+            <translation>单位面积（km²；未设置则为一个像元）</translation>
+        </message>
+        <message>
+            <source>Names of evidence that favours ore where it is low</source>
+            <translation>数值越低越有利成矿的证据名称</translation>
+        </message>
+        <message>
+            <source>Names of evidence that favours ore where it is high</source>
+            <translation>数值越高越有利成矿的证据名称</translation>
+        </message>
+        <message>
+            <source>Posterior</source>
+            <translation>后验概率</translation>
+        </message>
+        <message>
+            <source>Posterior deviation</source>
+            <translation>后验概率标准差</translation>
+        </message>
+        <message>
+            <source>Deposits known over deposits predicted</source>
+            <translation>已知矿床数与预测矿床数之比</translation>
+        </message>
+        <message>
+            <source>Agterberg-Cheng test of independence</source>
+            <translation>Agterberg-Cheng 独立性检验</translation>
+        </message>
+        <message>
+            <source>Ready-made models</source>
+            <translation>现成流程</translation>
+        </message>
+        <message>
+            <source>Drillholes to targets</source>
+            <translation>从钻孔到靶区</translation>
+        </message>
+        <message>
+            <source>Runs the whole chain: desurvey, composite, krige, train prospectivity and rank targets.</source>
+            <translation>运行完整流程：钻孔轨迹计算、样品组合、克里金估值、训练成矿预测模型、靶区排序。</translation>
+        </message>
+        <message>
+            <source>Give the collar, survey and assay tables, the grade that defines ore and its cut-off. Other elements that you choose are kriged too, as evidence. Read the import report for rows that were left out, and the prospectivity report for how far to trust the map.</source>
+            <translation>输入孔口表、测斜表和化验表，以及用于定义矿的品位及其边界品位。所选的其他元素也会做克里金，作为证据。请在导入报告中查看被舍弃的行，在成矿预测报告中查看结果的可信程度。</translation>
+        </message>
+        <message>
+            <source>Every other setting is at its default. To change one, run the tools one by one, or open this model from the plugin's resources folder in the model designer.</source>
+            <translation>其他设置均为默认值。如需修改，请逐个运行各工具，或在模型设计器中打开插件 resources 文件夹里的此模型。</translation>
+        </message>
+        <message>
+            <source>CRS, unless the collars have one</source>
+            <translation>坐标系（孔口已有坐标系则不填）</translation>
+        </message>
+        <message>
+            <source>Other elements</source>
+            <translation>其他元素</translation>
+        </message>
+        <message>
+            <source>Composite length</source>
+            <translation>组合样长度</translation>
+        </message>
+        <message>
+            <source>Import report</source>
+            <translation>导入报告</translation>
+        </message>
+        <message>
+            <source>Traces</source>
+            <translation>轨迹</translation>
+        </message>
+        <message>
+            <source>Blocks</source>
+            <translation>块体</translation>
+        </message>
+        <message>
+            <source>Targets report</source>
+            <translation>靶区报告</translation>
+        </message>
+        <message>
+            <source>Unfamiliar</source>
+            <translation>超出训练范围</translation>
+        </message>
+        <message>
+            <source>Maps to targets</source>
+            <translation>从图件到靶区</translation>
+        </message>
+        <message>
+            <source>Makes five evidence layers from faults and a geological map, learns from the known deposits, and ranks targets. The layers may be in any CRS, degrees too.</source>
+            <translation>由断层和地质图生成五个证据图层，从已知矿床中学习，并对靶区排序。图层可使用任意坐标系，包括经纬度。</translation>
+        </message>
+        <message>
+            <source>The evidence is distance to faults, their density, distance to their intersections, the geological units, and distance to their contacts. Read the report's first sentence: it says whether the model beat simple baselines on ground that it had not seen.</source>
+            <translation>证据为：到断层的距离、断层密度、到断层交点的距离、地质单元，以及到其接触界线的距离。请阅读报告的第一句：它说明模型在未见过的区域上是否优于简单基线。</translation>
+        </message>
+        <message>
+            <source>Geological map</source>
+            <translation>地质图</translation>
+        </message>
+        <message>
+            <source>Its field of units</source>
+            <translation>其地质单元字段</translation>
+        </message>
+        <message>
+            <source>Known deposits</source>
+            <translation>已知矿床</translation>
+        </message>
+        <message>
+            <source>Spectra to lithology</source>
+            <translation>从光谱到岩性</translation>
+        </message>
+        <message>
+            <source>Reads a spectrometer's folder, learns from the readings that you have labelled, and names the rest.</source>
+            <translation>读取光谱仪的文件夹，从已加标签的测量中学习，并为其余测量定名。</translation>
+        </message>
+        <message>
+            <source>The table of labels needs a column of the readings' names and one of their rocks. If a rock was read more than once, it needs a column called specimen too. Read the report's first sentence: it says how often the model is right on specimens that it has not seen.</source>
+            <translation>标签表需要一列测量名称和一列岩石名称。若同一块岩石测量了多次，还需要名为 specimen 的列。请阅读报告的第一句：它说明模型在未见过的标本上的正确率。</translation>
+        </message>
+        <message>
+            <source>Folder of spectra, or one file's path</source>
+            <translation>光谱文件夹，或单个文件的路径</translation>
+        </message>
+        <message>
+            <source>Table of labels</source>
+            <translation>标签表</translation>
+        </message>
+        <message>
+            <source>Its field of classes</source>
+            <translation>其类别字段</translation>
+        </message>
+        <message>
+            <source>Lithology</source>
+            <translation>岩性</translation>
+        </message>
+        <message>
+            <source>Terrain to areas</source>
+            <translation>从地形到采区</translation>
+        </message>
+        <message>
+            <source>Learns what known mining areas look like on a DEM, and maps ground like them.</source>
+            <translation>学习已知采区在 DEM 上的形态，并圈出与之相似的区域。</translation>
+        </message>
+        <message>
+            <source>Ground of the study area that is not outlined counts as not mined, so keep that area to where all mines are known. The result shows ground that has been worked, not where ore is.</source>
+            <translation>研究区内未圈出的区域按未开采处理，因此研究区应限于所有矿山均已知的范围。结果显示的是已开采的地方，而不是矿在哪里。</translation>
+        </message>
+        <message>
+            <source>Elevations or depths</source>
+            <translation>高程或水深</translation>
+        </message>
+        <message>
+            <source>Known mining areas</source>
+            <translation>已知采区</translation>
+        </message>
+        <message>
+            <source>Areas</source>
+            <translation>区域</translation>
+        </message>
+        <message>
+            <source>Classify image</source>
+            <translation>影像分类</translation>
+        </message>
+        <message>
+            <source>Maps a hyperspectral or multispectral reflectance image with a lithology model.</source>
+            <translation>用岩性模型对高光谱或多光谱反射率影像填图。</translation>
+        </message>
+        <message>
+            <source>It writes a class for each pixel, and the confidence in it. These, and each class's probability, can serve as evidence for prospectivity. A model from a spectrometer is refitted on the image's bands and noise, and the log gives the accuracy that is left.</source>
+            <translation>输出每个像元的类别及其置信度。它们和各类别的概率都可作为成矿预测的证据。由光谱仪数据得到的模型会按影像的波段和噪声重新拟合，日志给出此时的准确率。</translation>
+        </message>
+        <message>
+            <source>That accuracy is for pure, bare rock. Pixels unlike any training spectrum, such as plants, water and most mixtures, are mapped as unfamiliar, with no confidence. If most are, draw polygons on known outcrops and train on the image itself.</source>
+            <translation>该准确率针对纯净的裸露岩石。与所有训练光谱都不相似的像元，如植被、水体和多数混合像元，标为 unfamiliar，且没有置信度。若多数像元如此，请在已知露头上绘制多边形，直接用影像训练。</translation>
+        </message>
+        <message>
+            <source>Reflectance image</source>
+            <translation>反射率影像</translation>
+        </message>
+        <message>
+            <source>Lithology model</source>
+            <translation>岩性模型</translation>
+        </message>
+        <message>
+            <source>Image's wavelengths in nm, or sentinel2, landsat8 or aster</source>
+            <translation>影像的波长（nm），或 sentinel2、landsat8、aster</translation>
+        </message>
+        <message>
+            <source>Image value of a reflectance of 1 (inferred, if not set)</source>
+            <translation>反射率为 1 时的影像值（未设置则自动推断）</translation>
+        </message>
+        <message>
+            <source>Reflectance to add after scaling</source>
+            <translation>缩放后要加上的反射率</translation>
+        </message>
+        <message>
+            <source>Give unfamiliar pixels their nearest class</source>
+            <translation>将陌生像元归入最接近的类别</translation>
+        </message>
+        <message>
+            <source>Confidence</source>
+            <translation>置信度</translation>
+        </message>
+        <message>
+            <source>Probability of each class</source>
+            <translation>各类别的概率</translation>
+        </message>
+        <message>
+            <source>The model's accuracy on these bands</source>
+            <translation>模型在这些波段上的准确率</translation>
+        </message>
+        <message>
+            <source>Share of pixels that are unfamiliar</source>
+            <translation>陌生像元的比例</translation>
+        </message>
+        <message>
+            <source>Classify spectra</source>
+            <translation>光谱分类</translation>
+        </message>
+        <message>
+            <source>Names each spectrum with a lithology model.</source>
+            <translation>用岩性模型为每条光谱定名。</translation>
+        </message>
+        <message>
+            <source>Each gets its best class, a confidence, the runner-up, and the position and depth of its three main absorptions. Readings with a hole and a depth also get an interval, so the result can go to Desurvey.</source>
+            <translation>每条光谱得到最可能的类别、置信度、次优类别，以及三个主要吸收特征的位置和深度。带孔号和深度的测量还会得到区间，因此结果可输入“钻孔轨迹计算”。</translation>
+        </message>
+        <message>
+            <source>Spectra from another sensor are resampled. Where they lack bands, the model is refitted on the rest, and each row gives the accuracy that is left.</source>
+            <translation>来自其他传感器的光谱会被重采样。缺少波段时，模型用其余波段重新拟合，每行给出此时的准确率。</translation>
+        </message>
+        <message>
+            <source>The model knows only its own classes. A spectrum unlike all of them is flagged as unfamiliar, and drawn in grey; but a new rock that looks like a known one gets that name.</source>
+            <translation>模型只认识自己的类别。与所有类别都不相似的光谱标为 unfamiliar，以灰色显示；但与已知岩石相似的新岩石会被定为该岩石。</translation>
+        </message>
+        <message>
+            <source>Unfamiliar spectra</source>
+            <translation>陌生光谱数</translation>
+        </message>
+        <message>
+            <source>Import spectra</source>
+            <translation>导入光谱</translation>
+        </message>
+        <message>
+            <source>Reads a spectrometer's files into one layer, with a row for each reading.</source>
+            <translation>将光谱仪的文件读入一个图层，每次测量一行。</translation>
+        </message>
+        <message>
+            <source>It takes ASD files and their text exports, Spectral Evolution .sed, SVC .sig, ENVI libraries, ECOSTRESS text, and wide or long tables, mixed in a folder and its subfolders. Readings with GPS become points. Files that cannot be read are listed with the cause.</source>
+            <translation>支持 ASD 文件及其文本导出、Spectral Evolution .sed、SVC .sig、ENVI 光谱库、ECOSTRESS 文本，以及宽表或长表，可混放在文件夹及其子文件夹中。带 GPS 的测量成为点。无法读取的文件会连同原因一起列出。</translation>
+        </message>
+        <message>
+            <source>To label readings, give a table with a column of their names, and others such as rock, specimen, hole, depth or coordinates. Or sort the files into a subfolder for each rock.</source>
+            <translation>要为测量加标签，请输入一张表，含测量名称列，以及岩石、标本、孔号、深度或坐标等列。也可以按岩石将文件分入不同子文件夹。</translation>
+        </message>
+        <message>
+            <source>Values are kept as measured. A text export that does not say what it holds is taken to be reflectance: do not give it radiance.</source>
+            <translation>数值保持实测原样。未注明内容的文本导出按反射率处理：请勿输入辐亮度。</translation>
+        </message>
+        <message>
+            <source>Table of labels, or of holes and depths</source>
+            <translation>标签表，或孔号与深度表</translation>
+        </message>
+        <message>
+            <source>Its column of names, if it is not recognised</source>
+            <translation>其名称列（未能自动识别时填写）</translation>
+        </message>
+        <message>
+            <source>CRS of coordinate columns</source>
+            <translation>坐标列的坐标系</translation>
+        </message>
+        <message>
+            <source>Unreadable files</source>
+            <translation>无法读取的文件</translation>
+        </message>
+        <message>
+            <source>Spectra read</source>
+            <translation>已读取的光谱数</translation>
+        </message>
+        <message>
+            <source>Files not read</source>
+            <translation>未读取的文件数</translation>
+        </message>
+        <message>
+            <source>Train lithology</source>
+            <translation>训练岩性模型</translation>
+        </message>
+        <message>
+            <source>Learns to name rocks or minerals from labelled spectra, and scores itself on specimens that it has not seen.</source>
+            <translation>从带标签的光谱中学习岩石或矿物定名，并用未见过的标本评分。</translation>
+        </message>
+        <message>
+            <source>Give the layer from Import spectra, or a table with a column for each wavelength. Rows with no class are skipped. To learn from an image, give labelled polygons and the image instead. Label at least five specimens, or polygons, of each class.</source>
+            <translation>输入“导入光谱”生成的图层，或每个波长一列的表格。没有类别的行会被跳过。要从影像中学习，请改为输入带标签的多边形和影像。每个类别至少需要五块标本或五个多边形。</translation>
+        </message>
+        <message>
+            <source>The ensemble chooses its own preprocessing. Paper is the published vote of a forest, the nearest neighbour and an SVM on raw reflectance. The report shows both.</source>
+            <translation>ensemble 会自行选择预处理。paper 是论文中的方法：随机森林、最近邻和支持向量机对原始反射率投票。报告同时显示两者。</translation>
+        </message>
+        <message>
+            <source>Choose the specimen field if any rock was read more than once, or the score will be too high. The score holds for rocks prepared and measured as these were. The model file holds the labelled spectra, so that it can be refitted for other sensors.</source>
+            <translation>若有岩石测量了多次，请选择标本字段，否则评分会偏高。评分只适用于制样和测量方式相同的岩石。模型文件包含带标签的光谱，以便针对其他传感器重新拟合。</translation>
+        </message>
+        <message>
+            <source>Labelled spectra, or polygons on an image</source>
+            <translation>带标签的光谱，或影像上的多边形</translation>
+        </message>
+        <message>
+            <source>Class field</source>
+            <translation>类别字段</translation>
+        </message>
+        <message>
+            <source>Specimen field</source>
+            <translation>标本字段</translation>
+        </message>
+        <message>
+            <source>Image, to learn from polygons</source>
+            <translation>影像，用于从多边形中学习</translation>
+        </message>
+        <message>
+            <source>Accuracy on held-out specimens</source>
+            <translation>留出标本上的准确率</translation>
+        </message>
+        <message>
+            <source>That of the paper's vote</source>
+            <translation>论文投票法的准确率</translation>
+        </message>
+        <message>
+            <source>Map terrain</source>
+            <translation>地形制图</translation>
+        </message>
+        <message>
+            <source>Scores every cell of a DEM from 0 to 1 by how like a model's known mining areas its surroundings are, and outlines the areas that score high.</source>
+            <translation>按周边地形与模型中已知采区的相似程度，为 DEM 的每个像元给出 0 到 1 的得分，并圈出高分区域。</translation>
+        </message>
+        <message>
+            <source>The DEM may be in degrees or feet, below sea level, finer than the one that was learned from, or up to three times coarser. Unless the file says otherwise, elevations are taken to be in metres, or in feet where the CRS is.</source>
+            <translation>DEM 可以使用经纬度或英尺，可以低于海平面，可以比训练所用的更精细，或至多粗三倍。除非文件另有说明，高程按米处理；坐标系以英尺为单位时按英尺处理。</translation>
+        </message>
+        <message>
+            <source>The score is a likeness, not the chance of a mine. Plains, lakes, towns and road cuts can score high if the training ground had none. In another landscape, train again.</source>
+            <translation>得分表示相似度，不是存在矿山的概率。若训练区没有平原、湖泊、城镇和路堑，它们可能得高分。换到另一种地貌时请重新训练。</translation>
+        </message>
+        <message>
+            <source>Elevations or bathymetry</source>
+            <translation>高程或水深</translation>
+        </message>
+        <message>
+            <source>Unit of elevations</source>
+            <translation>高程单位</translation>
+        </message>
+        <message>
+            <source>Least score of an area</source>
+            <translation>区域的最低得分</translation>
+        </message>
+        <message>
+            <source>Smallest area or hole, m² (a twentieth of a patch, if not set)</source>
+            <translation>最小区域或空洞面积（m²；未设置则为图块的二十分之一）</translation>
+        </message>
+        <message>
+            <source>Tile size, in cells (changes no score)</source>
+            <translation>分块大小（像元数；不影响得分）</translation>
+        </message>
+        <message>
+            <source>Terrain score</source>
+            <translation>地形得分</translation>
+        </message>
+        <message>
+            <source>Areas like known mines</source>
+            <translation>与已知矿山相似的区域</translation>
+        </message>
+        <message>
+            <source>Share of the ground at or over the least score</source>
+            <translation>不低于最低得分的面积比例</translation>
+        </message>
+        <message>
+            <source>Number of areas</source>
+            <translation>区域数</translation>
+        </message>
+        <message>
+            <source>Train terrain</source>
+            <translation>训练地形模型</translation>
+        </message>
+        <message>
+            <source>Learns the shape of known mining areas from a DEM, and tests that on blocks of ground that it has not seen. Map terrain then applies the saved model.</source>
+            <translation>从 DEM 中学习已知采区的形态，并在未见过的区块上检验。之后可用“地形制图”应用保存的模型。</translation>
+        </message>
+        <message>
+            <source>Give outlines or points. All other ground in the study area counts as not mined, so if only part of the DEM was surveyed, outline that part.</source>
+            <translation>输入轮廓或点。研究区内的其他区域均按未开采处理，因此若只调查了 DEM 的一部分，请圈出该部分。</translation>
+        </message>
+        <message>
+            <source>The default, slope_cnn, reads slope and curvature, and trains in about a minute. The others read elevation alone: paper is the Conv-3 of Yuan and others, and vgg16 takes hours. The log states the time before training starts.</source>
+            <translation>默认的 slope_cnn 读取坡度和曲率，训练约需一分钟。其他网络只读取高程：paper 是 Yuan 等人的 Conv-3，vgg16 需要数小时。日志会在训练开始前给出所需时间。</translation>
+        </message>
+        <message>
+            <source>A DEM from after mining teaches it to detect workings, not to predict ore. Read the report's first sentence: it sets the blind score beside a random forest's.</source>
+            <translation>用开采后的 DEM 训练，学到的是识别采掘痕迹，而不是预测矿。请阅读报告的第一句：它将盲测评分与随机森林的评分并列。</translation>
+        </message>
+        <message>
+            <source>Network</source>
+            <translation>网络</translation>
+        </message>
+        <message>
+            <source>Patch size, in cells (16 to 128)</source>
+            <translation>图块大小（像元数，16 到 128）</translation>
+        </message>
+        <message>
+            <source>Cell size, m (from the DEM and the mines, if not set)</source>
+            <translation>像元大小（米；未设置则由 DEM 和矿山确定）</translation>
+        </message>
+        <message>
+            <source>Radius of a mine that is given as a point, m</source>
+            <translation>以点给出的矿山的半径（米）</translation>
+        </message>
+        <message>
+            <source>Most epochs</source>
+            <translation>最多训练轮数</translation>
+        </message>
+        <message>
+            <source>Most patches in an epoch</source>
+            <translation>每轮最多图块数</translation>
+        </message>
+        <message>
+            <source>Tune with the particle swarm (up to 25 times slower)</source>
+            <translation>用粒子群调优（最多慢 25 倍）</translation>
+        </message>
+        <message>
+            <source>Accuracy there, with both classes weighing alike</source>
+            <translation>该区域上的准确率（两类权重相同）</translation>
+        </message>
+        <message>
+            <source>AUC of a random forest</source>
+            <translation>随机森林的 AUC</translation>
+        </message>
+        <message>
+            <source>Accuracy of a random forest</source>
+            <translation>随机森林的准确率</translation>
+        </message>
+        <message>
+            <source>AUC on random patches (not blind)</source>
+            <translation>随机图块上的 AUC（非盲测）</translation>
+        </message>
+        <message>
+            <source>Checking the engine on a small example</source>
+            <translation>正在用小示例检查引擎</translation>
+        </message>
+        <message>
+            <source>Looking for Python</source>
+            <translation>正在查找 Python</translation>
+        </message>
+        <message>
+            <source>Installing the libraries</source>
+            <translation>正在安装库</translation>
+        </message>
+        <message>
+            <source>Downloading the libraries</source>
+            <translation>正在下载库</translation>
+        </message>
+        <message>
+            <source>The small build of PyTorch is not on offer here, so the download is about 3 GB.</source>
+            <translation>此处没有 PyTorch 的精简版，因此下载量约为 3 GB。</translation>
+        </message>
+        <message>
+            <source>Downloading Python</source>
+            <translation>正在下载 Python</translation>
+        </message>
+        <message>
+            <source>Making the example data…</source>
+            <translation>正在生成示例数据…</translation>
+        </message>
+        <message>
+            <source>All of this data is made up. A link opens a tool that is filled in: press Run.</source>
+            <translation>以下数据均为虚构。点击链接会打开已填好参数的工具：按“运行”即可。</translation>
+        </message>
+        <message>
+            <source>A drilled porphyry copper deposit. Where should the next holes go?</source>
+            <translation>一个已施工钻孔的斑岩铜矿床。下一批钻孔该布在哪里？</translation>
+        </message>
+        <message>
+            <source>Regional maps</source>
+            <translation>区域图件</translation>
+        </message>
+        <message>
+            <source>A district with faults, a geological map and known deposits. Where are the others?</source>
+            <translation>一个有断层、地质图和已知矿床的矿集区。其他矿床在哪里？</translation>
+        </message>
+        <message>
+            <source>A spectrometer's folder, in which some readings are labelled. What are the rest?</source>
+            <translation>一个光谱仪文件夹，其中部分测量已有标签。其余的是什么？</translation>
+        </message>
+        <message>
+            <source>Hills with mines, two of which are not on record. Where are they?</source>
+            <translation>一片有矿山的丘陵，其中两处没有记录。它们在哪里？</translation>
+        </message>
+        <message>
+            <source>Past blasts, and a plan of the next. How coarse will their rock be?</source>
+            <translation>历史爆破和下一批爆破的计划。爆后块度会有多大？</translation>
+        </message>
+        <message>
+            <source>Logs</source>
+            <translation>编录</translation>
+        </message>
+        <message>
+            <source>Orescope manual</source>
+            <translation>Orescope 手册</translation>
+        </message>
+        <message>
+            <source>Set up the engine…</source>
+            <translation>安装计算引擎…</translation>
+        </message>
+        <message>
+            <source>Open the example project</source>
+            <translation>打开示例工程</translation>
+        </message>
+        <message>
+            <source>Tools</source>
+            <translation>工具</translation>
+        </message>
+        <message>
+            <source>Results panel</source>
+            <translation>结果面板</translation>
+        </message>
+        <message>
+            <source>Draw a section</source>
+            <translation>绘制剖面</translation>
+        </message>
+        <message>
+            <source>Help</source>
+            <translation>帮助</translation>
+        </message>
+        <message>
+            <source>This version of Orescope needs newer libraries.</source>
+            <translation>此版本的 Orescope 需要更新的库。</translation>
+        </message>
+        <message>
+            <source>English is the original language</source>
+            <translation>中文由模型翻译，未经人工审校</translation>
+        </message>
+        <message>
+            <source>One more step: set up the engine that the tools compute with.</source>
+            <translation>还差一步：安装各工具所用的计算引擎。</translation>
+        </message>
+        <message>
+            <source>Reflectance</source>
+            <translation>反射率</translation>
+        </message>
+        <message>
+            <source>Depth</source>
+            <translation>深度</translation>
+        </message>
+        <message>
+            <source>Wavelength</source>
+            <translation>波长</translation>
+        </message>
+        <message>
+            <source>Orescope results</source>
+            <translation>Orescope 结果</translation>
+        </message>
+        <message>
+            <source>Example</source>
+            <translation>示例</translation>
+        </message>
+        <message>
+            <source>Runs</source>
+            <translation>运行记录</translation>
+        </message>
+        <message>
+            <source>Plot</source>
+            <translation>绘图</translation>
+        </message>
+        <message>
+            <source>Select a hole or some spectra, on the map or in a table, to plot them.</source>
+            <translation>在地图或表格中选择一个钻孔或若干光谱，即可在此绘图。</translation>
+        </message>
+        <message>
+            <source>The report {path} is gone. QGIS deletes temporary files when it closes: run the tool again, and save its report to a file.</source>
+            <translation>报告 {path} 已不存在。QGIS 关闭时会删除临时文件：请重新运行该工具，并将报告保存为文件。</translation>
+        </message>
+        <message>
+            <source>No tool has been run in this project.</source>
+            <translation>此工程中尚未运行任何工具。</translation>
+        </message>
+        <message>
+            <source>Open the report</source>
+            <translation>打开报告</translation>
+        </message>
+        <message>
+            <source>Use this model: {tool}</source>
+            <translation>使用此模型：{tool}</translation>
+        </message>
+        <message>
+            <source>Orescope section</source>
+            <translation>Orescope 剖面</translation>
+        </message>
+        <message>
+            <source>4 blocks</source>
+            <translation>4 个块体</translation>
+        </message>
+        <message>
+            <source>Drag a line across the blocks on the map.</source>
+            <translation>在地图上拖出一条穿过块体的线。</translation>
+        </message>
+        <message>
+            <source>Cutting the section…</source>
+            <translation>正在切剖面…</translation>
+        </message>
+        <message>
+            <source>The line's start is on the left. Scroll to zoom.</source>
+            <translation>剖面线的起点在左侧。滚动滚轮可缩放。</translation>
+        </message>
+        <message>
+            <source>It lies near the map's origin: use Zoom to Group. Its files are temporary.</source>
+            <translation>剖面位于地图原点附近：请使用“缩放到组”。其文件是临时的。</translation>
+        </message>
+        <message>
+            <source>Colour by</source>
+            <translation>着色字段</translation>
+        </message>
+        <message>
+            <source>Corridor</source>
+            <translation>走廊宽度</translation>
+        </message>
+        <message>
+            <source>Draw a line</source>
+            <translation>绘制剖面线</translation>
+        </message>
+        <message>
+            <source>Add to the project</source>
+            <translation>添加到工程</translation>
+        </message>
+        <message>
+            <source>The project has no block model. Make one with Krige.</source>
+            <translation>工程中没有块体模型。请用“克里金估值”生成。</translation>
+        </message>
+        <message>
+            <source>Section of {layer}</source>
+            <translation>{layer} 的剖面</translation>
+        </message>
+        <message>
+            <source>Desurvey this hole's assays or logs, and they are drawn here.</source>
+            <translation>对此钻孔的化验或编录做“钻孔轨迹计算”后，即可在此绘出。</translation>
+        </message>
+        <message>
+            <source>Orescope computes with open-source libraries: PyTorch, NumPy, SciPy, scikit-learn, XGBoost, GDAL and others, and Python itself if this computer has no suitable one. They are installed apart from QGIS, and need no administrator.
+
+The download is about {download} MB. They take {installed} GB in {folder}</source>
+            <translation>Orescope 使用开源库进行计算：PyTorch、NumPy、SciPy、scikit-learn、XGBoost、GDAL 等；本机没有合适的 Python 时也包括 Python。它们与 QGIS 分开安装，不需要管理员权限。
+
+下载量约 {download} MB，安装后占用 {installed} GB，位于 {folder}</translation>
+        </message>
+        <message>
+            <source>Set up Orescope's engine</source>
+            <translation>安装 Orescope 计算引擎</translation>
+        </message>
+        <message>
+            <source>Details</source>
+            <translation>详细信息</translation>
+        </message>
+        <message>
+            <source>Download them</source>
+            <translation>在线下载</translation>
+        </message>
+        <message>
+            <source>Advanced: proxy, mirror, no internet, or your own environment</source>
+            <translation>高级：代理、镜像源、离线安装或使用自己的环境</translation>
+        </message>
+        <message>
+            <source>Check</source>
+            <translation>检查</translation>
+        </message>
+        <message>
+            <source>Cancel</source>
+            <translation>取消</translation>
+        </message>
+        <message>
+            <source>The engine is set up, and has passed its check.</source>
+            <translation>引擎已安装，并已通过检查。</translation>
+        </message>
+        <message>
+            <source>Install again</source>
+            <translation>重新安装</translation>
+        </message>
+        <message>
+            <source>Set up</source>
+            <translation>安装</translation>
+        </message>
+        <message>
+            <source>Install from a folder</source>
+            <translation>从文件夹安装</translation>
+        </message>
+        <message>
+            <source>Use an existing environment</source>
+            <translation>使用现有环境</translation>
+        </message>
+        <message>
+            <source>As under Settings, Options, Network</source>
+            <translation>同“设置、选项、网络”中的设置</translation>
+        </message>
+        <message>
+            <source>Proxy</source>
+            <translation>代理</translation>
+        </message>
+        <message>
+            <source>Keep the downloads in</source>
+            <translation>下载文件保留在</translation>
+        </message>
+        <message>
+            <source>Cancelled. What was downloaded is kept for next time.</source>
+            <translation>已取消。已下载的内容会保留到下次使用。</translation>
+        </message>
+        <message>
+            <source>Resume</source>
+            <translation>继续</translation>
+        </message>
+        <message>
+            <source>The engine is set up.</source>
+            <translation>引擎已安装。</translation>
+        </message>
+        <message>
+            <source>Choose the folder first.</source>
+            <translation>请先选择文件夹。</translation>
+        </message>
+        <message>
+            <source>Status</source>
+            <translation>状态</translation>
+        </message>
+        <message>
+            <source>Mean score</source>
+            <translation>平均得分</translation>
+        </message>
+        <message>
+            <source>Blind AUC at this distance</source>
+            <translation>此距离上的盲测 AUC</translation>
+        </message>
+        <message>
+            <source>AUC at this distance (not blind)</source>
+            <translation>此距离上的 AUC（非盲测）</translation>
+        </message>
+        <message>
+            <source>That AUC was</source>
+            <translation>该 AUC 的检验范围</translation>
+        </message>
+        <message>
+            <source>Distance to known ground, m</source>
+            <translation>到已知区域的距离（米）</translation>
+        </message>
+        <message>
+            <source>Nearest hole</source>
+            <translation>最近的钻孔</translation>
+        </message>
+        <message>
+            <source>Depth to top, m</source>
+            <translation>顶部埋深（米）</translation>
+        </message>
+        <message>
+            <source>Depth to bottom, m</source>
+            <translation>底部埋深（米）</translation>
+        </message>
+        <message>
+            <source>Volume, m³</source>
+            <translation>体积（m³）</translation>
+        </message>
+        <message>
+            <source>Area, m²</source>
+            <translation>面积（m²）</translation>
+        </message>
+        <message>
+            <source>No reasons were recorded. The Targets tool finds them when given the model and its evidence.</source>
+            <translation>没有记录依据。向“靶区”工具输入模型及其证据后即可得到。</translation>
+        </message>
+        <message>
+            <source>Click a target to zoom to it and see its reasons.</source>
+            <translation>点击靶区可缩放到该处并查看依据。</translation>
+        </message>
+        <message>
+            <source>Target {rank}</source>
+            <translation>靶区 {rank}</translation>
+        </message>
+        <message>
+            <source>Rank</source>
+            <translation>排名</translation>
+        </message>
+        <message>
+            <source>Targets are listed here once a tool has ranked some.</source>
+            <translation>工具完成靶区排序后，靶区会列在此处。</translation>
+        </message>
+        <message>
+            <source>Tick Processing under Plugins, Manage and Install Plugins.</source>
+            <translation>请在“插件、管理并安装插件”中勾选 Processing。</translation>
+        </message>
+    </context>
+</TS>
