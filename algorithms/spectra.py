@@ -22,7 +22,7 @@ def _image_settings() -> list[Any]:
     return [
         declare.text("WAVELENGTHS", "Image's wavelengths in nm, or sentinel2, landsat8 or aster"),
         declare.length("SCALE", "Image value of a reflectance of 1 (inferred, if not set)"),
-        declare.number("OFFSET", "Reflectance to add after scaling", 0.0, -1, 1),
+        declare.number("OFFSET", "Reflectance to add after scaling", None, -1, 1),
     ]
 
 

@@ -56,7 +56,7 @@ def _inputs(folder: Path, times: int, seed: int) -> None:
     random = np.random.default_rng(seed)
     exampledata.run(folder, holes=60 * times, seed=seed)
     trimesh.creation.icosphere(3, 200).subdivide_to_size(30 / times**0.5).apply_translation(
-        ORIGIN
+        ORIGIN + np.array([0, 0, 3970])
     ).export(folder / "solid.obj")
     soils = pd.DataFrame(
         random.lognormal(3, 1, (5_000 * times, 12)).round(2),

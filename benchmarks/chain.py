@@ -46,8 +46,8 @@ def box(size: float) -> dict[str, object]:
     return {
         "block_size": size,
         "extent": [east - 560, north - 460, east + 560, north + 465],
-        "z_min": -275,
-        "z_max": 275,
+        "z_min": 3650,
+        "z_max": 4200,
     }
 
 

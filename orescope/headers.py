@@ -37,6 +37,7 @@ SPELLINGS = {
     "scan scanid sample samplename sampleid sampleno id column1 文件名 名称 样品号",
     "specimen": "specimen specimenid specimenno specimenname sampleid sampleno samplenumber sample "
     "标本号 样品号",
+    "folder": "folder directory",
     "profiles": "profiles profile",
     "wavelength": "wavelength wavelengths wavelengthnm wavelengthum wavelengthμm wvl wl lambda nm "
     "波长",
@@ -67,6 +68,8 @@ INCLINATIONS = {"inclination", "incl", "inc"}
 _UNITS = {
     **dict.fromkeys(["m", "metre", "metres", "meter", "meters", "米"], 1.0),
     **dict.fromkeys(["ft", "feet", "foot", "英尺"], FOOT),
+    "cm": 0.01,
+    "mm": 0.001,
 }
 _ANGLE_UNITS = {"deg", "degree", "degrees", "度"}
 

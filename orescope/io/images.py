@@ -1,6 +1,5 @@
 """Hyperspectral and multispectral images, read in tiles of reflectance."""
 
-import re
 from itertools import product
 from typing import Any
 
@@ -11,11 +10,13 @@ from rasterio.enums import Interleaving, MaskFlags
 
 from ..feedback import InputError, log
 from ..grid import STRIP_ROWS, Grid, Window, shape_of
-from ..spectra.bands import SENSORS, Bands, numbered
-from ..spectra.readings import Batch
+from ..spectra.bands import Bands
 from ..spectra.tables import scale_of
 from . import envi
 from .rasters import Raster, RasterInput
+from .wavelengths import bands_of
+
+Recording = dict[str, Any]  # how an image was read: its bands, and any scale and offset
 
 TILE_VALUES = 4_000_000
 MAX_VALUES = 10**11
@@ -25,7 +26,10 @@ SAMPLE = 4_000  # pixels
 class Image(Raster):
     """`bands` are those in use: in range, clear of water vapour, and not bad or empty."""
 
-    def __init__(self, given: RasterInput, wavelengths: str | None = None) -> None:
+    def __init__(
+        self, given: RasterInput, wavelengths: str | None = None, known: Recording | None = None
+    ) -> None:
+        """`known` is how a model's own image was read. It fills in what this one does not say."""
         super().__init__(given)
         with self._open() as dataset:
             header, count = dataset.tags(ns="ENVI"), dataset.count
@@ -40,18 +44,26 @@ class Image(Raster):
                     f"{MAX_VALUES:,}. Clip it."
                 )
             try:
-                bands, self.indexes = _bands(dataset, header, wavelengths)
+                bands, self.indexes = bands_of(dataset, header, wavelengths)
+                names = [name or "" for name in dataset.descriptions]
+                if known and bands.are_numbered and len(known["names"]) == count:
+                    bands = Bands(np.array(known["centres"]), np.array(known["widths"]))
+                    places = [names.index(name) if name in names else -1 for name in known["names"]]
+                    is_named = sorted(places) == list(range(count))
+                    self.indexes = np.array(places if is_named else range(count))[known["indexes"]]
                 good = envi.listed(header, "bbl", count)
             except InputError as cause:
                 raise InputError(f"'{self.label}' cannot be used: {cause}.") from cause
             if good is None:
                 good = np.array([float(dataset.tags(i).get("bbl", 1)) for i in dataset.indexes])
             self._block = dataset.block_shapes[0]
-            self._gain, self._offset = np.array([dataset.scales, dataset.offsets], np.float32)
+            self._tagged = np.array([dataset.scales, dataset.offsets], np.float32)
+            self._gain, self._offset = np.ones(count, np.float32), np.zeros(count, np.float32)
             self._nodata = dataset.nodata if self.source.use_file_nodata else None
             self._count, self.bands = count, bands
-        self.stated_scale = float(header.get("reflectance_scale_factor", 0)) or None
-        self.scale = 1.0
+        self._stated_scale = float(header.get("reflectance_scale_factor", 0)) or None
+        self.recording: Recording = {name: each.tolist() for name, each in vars(bands).items()}
+        self.recording |= {"indexes": self.indexes.tolist(), "names": names}
         self.keep(bands.in_range & ~bands.in_water & (good[self.indexes] > 0))
         self.sample = self._sample()
 
@@ -70,19 +82,29 @@ class Image(Raster):
             )
         self.bands, self.indexes = self.bands[chosen], self.indexes[chosen]
 
-    def rescale(self, scale: float | None, offset: float, usual: float | None = None) -> None:
-        """Divide by the scale that is given, else stated, else `usual`, else inferred."""
-        if not (scale := scale or self.stated_scale or usual):
-            try:
-                scale = scale_of(self.sample)
-            except InputError as cause:
-                raise InputError(
-                    f"'{self.label}' cannot be used: {cause}, or give the scale and offset under "
-                    "the advanced parameters."
-                ) from cause
-            log.info("%s: a value of %g is taken as a reflectance of 1.", self.label, scale)
-        self.scale, self.sample = scale, self.sample / np.float32(scale) + np.float32(offset)
-        self._gain, self._offset = self._gain / scale, self._offset / scale + offset
+    def rescale(self, scale: float | None, offset: float | None) -> None:
+        """As given; else by the file's tags, and then as stated or inferred. Call it once."""
+        is_tagged = not scale and (self._tagged != [[1], [0]]).any()
+        if is_tagged:
+            self._gain, self._offset = self._tagged
+            self.sample = self.sample * self._gain[self.indexes] + self._offset[self.indexes]
+        try:
+            divisor = scale or (not is_tagged and self._stated_scale) or scale_of(self.sample)
+        except InputError as cause:
+            raise InputError(
+                f"'{self.label}' cannot be used: {cause}, or give the scale and offset under "
+                "the advanced parameters."
+            ) from cause
+        added = offset if offset and not (is_tagged and self._offset.any()) else 0.0
+        self.sample = self.sample / np.float32(divisor) + np.float32(added)
+        self._gain, self._offset = self._gain / divisor, self._offset / divisor + added
+        if not is_tagged:
+            log.info("%s: reflectance is taken as value / %g %+g.", self.label, divisor, added)
+            self.recording |= {"scale": divisor, "offset": added}
+
+    @property
+    def states_scale(self) -> bool:
+        return bool(self._stated_scale or (self._tagged != [[1], [0]]).any())
 
     def tiles(self) -> list[Window]:
         """In whole blocks of the file, so that none is unpacked twice."""
@@ -136,61 +158,17 @@ class Image(Raster):
         sample = np.concatenate(parts)
         if len(sample):
             # Sensors write a dead band as zeros.
-            is_filled = (np.isfinite(sample).mean(axis=0) > 0.9) & (
-                np.nan_to_num(sample - self._offset[self.indexes]) != 0
-            ).any(axis=0)
+            is_filled = (np.isfinite(sample).mean(axis=0) > 0.9) & (np.nan_to_num(sample) != 0).any(
+                axis=0
+            )
+            if is_filled.any() and (~is_filled).mean() > 0.1:
+                log.warning(
+                    "'%s' is mapped without %s, which are empty in over a tenth of it.",
+                    self.label,
+                    self.bands[~is_filled],
+                )
             self.keep(is_filled)
             sample = sample[:, is_filled]
         if not len(sample := sample[np.isfinite(sample).all(axis=1)]):
             raise InputError(f"'{self.label}' has no pixel with values. Check its nodata.")
         return sample
-
-
-def _bands(dataset: Any, header: dict[str, str], given: str | None) -> tuple[Bands, np.ndarray]:
-    """Ascending, with each one's index in the file."""
-    centres, widths = _typed(given, dataset.count) if given else _stated(dataset, header)
-    if centres is None:
-        return numbered(dataset.count), np.arange(dataset.count)
-    batch = Batch.of(centres, np.arange(dataset.count), widths)
-    return batch.bands, batch.reflectance[0].astype(int)
-
-
-def _typed(text: str, count: int) -> tuple[np.ndarray, np.ndarray | None]:
-    listed = SENSORS.get(re.sub(r"\W|_", "", text.lower()).replace("landsat9", "landsat8"), text)
-    try:
-        bands = np.array([each.split("/") for each in re.split(r"[,;\s]+", listed.strip())], float)
-    except ValueError as error:
-        raise InputError(
-            f"'{text}' is no list of wavelengths. Write them in nm with commas between, or name "
-            f"a sensor: {', '.join(SENSORS)}"
-        ) from error
-    if len(bands) != count:
-        raise InputError(
-            f"it has {count} bands, but '{text}' gives {len(bands)}. List a wavelength for each "
-            "band, in the file's order"
-        )
-    return bands[:, 0], bands[:, 1] if bands.shape[1] > 1 else None
-
-
-def _stated(dataset: Any, header: dict[str, str]) -> tuple[np.ndarray | None, np.ndarray | None]:
-    if "wavelength" in header:
-        return envi.listed(header, "wavelength", dataset.count), envi.listed(
-            header, "fwhm", dataset.count
-        )
-    tags = [
-        {
-            key.lower(): value
-            for key, value in (dataset.tags(band) | dataset.tags(band, ns="IMAGERY")).items()
-        }
-        for band in dataset.indexes
-    ]
-    for centre, width in (("wavelength", "fwhm"), ("central_wavelength_um", "fwhm_um")):
-        if (centres := _figures([each.get(centre) for each in tags], r"([\d.]+)")) is not None:
-            return centres, _figures([each.get(width) for each in tags], r"([\d.]+)")
-    unit = r"(\d+\.?\d*) ?(?:nm|[uµμ]m|nanomet|micro)|^(\d{3,4}\.?\d*|\d\.\d+)$"
-    return _figures(dataset.descriptions, unit), None
-
-
-def _figures(texts: list[str | None], pattern: str) -> np.ndarray | None:
-    found = [re.search(pattern, text or "", re.I) for text in texts]
-    return np.array([at[at.lastindex or 0] for at in found if at], float) if all(found) else None

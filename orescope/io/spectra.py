@@ -20,7 +20,7 @@ TABLE_SUFFIXES = TEXT_SUFFIXES | WORKBOOK_SUFFIXES | {".gpkg"}
 MAX_FILES = 200_000
 _WGS84 = CRS(4326)
 # A first line of just a wavelength and a value.
-_BARE_PAIR = re.compile(r"\s*\d+([.,]\d+)?[;,\t ]+-?\d*[.,]\d+([eE][-+]?\d+)?\s*\n")
+_BARE_PAIR = re.compile(r"\s*\d+([.,]\d+)?(e[-+]?\d+)?[;,\t ]+-?\d*[.,]?\d+(e[-+]?\d+)?\s*\n", re.I)
 
 
 def read_spectra(source: TableInput) -> Spectra:
@@ -60,6 +60,8 @@ def read_file(path: Path) -> Spectra:
         text = read_text(path, path.name)
         if re.search(r"^X Units:", text[:20_000], re.M | re.I):
             return _single(path, instruments.read_ecostress(text))
+        if text.startswith("ENVI ASCII Plot File"):
+            return _plot(path, text)
         if _BARE_PAIR.match(text):
             plain = re.sub("[;,]" if "." in text else ";", " ", text)
             batch = as_fraction(Batch.of(*instruments.numbers(plain).T[:2]), path.name)
@@ -76,6 +78,20 @@ def _single(path: Path, reading: instruments.Reading) -> Spectra:
         return Spectra(Table(path.name, frame), [reading.batch])
     return Spectra(
         Table(path.name, frame, _WGS84, shapely.points([reading.position])), [reading.batch]
+    )
+
+
+def _plot(path: Path, text: str) -> Spectra:
+    heading = re.compile(r"^(?:ENVI.*|Column \d+: *(.*?)(?:~~.*)?)$", re.M)
+    names, (wavelengths, *values) = (
+        heading.findall(text)[2:],
+        instruments.numbers(heading.sub("", text)).T,
+    )
+    if len(names) != len(values) or not names:
+        raise InputError("its columns and their names differ in number. Export it again")
+    batch = as_fraction(Batch.of(wavelengths, np.array(values)), path.name)
+    return Spectra(
+        Table(path.name, pd.DataFrame({"name": names}, np.arange(len(names)) + 1)), [batch]
     )
 
 

@@ -26,12 +26,13 @@ def run(
     output: Path,
     wavelengths: str | None = None,
     scale: float | None = None,
-    offset: float = 0.0,
+    offset: float | None = None,
     name_all: bool = False,
     confidence: Path | None = None,
     probabilities: Path | None = None,
 ) -> Result:
-    trained, image = read_lithology(model), Image(input, wavelengths)
+    trained = read_lithology(model)
+    image = Image(input, wavelengths, trained.recording)
     classes, own = trained.library.classes, trained.library.bands
     if len(classes) > MOST_CLASSES:
         raise InputError(
@@ -47,8 +48,7 @@ def run(
             f"The model has {own}, and '{image.label}' has {image.bands}. Train it again, with "
             "the wavelengths of its image."
         )
-    is_same_sensor = image.bands.working().matches(own)
-    image.rescale(scale, offset, trained.image_scale if is_same_sensor else None)
+    _rescale(image, trained, scale, offset)
     bands = trained.meeting(image.bands)
     weights = resampling(image.bands, bands)[0]
     with stage(0, 0.1):
@@ -99,6 +99,32 @@ def run(
         for layer, writer in writers.items()
     ]
     return Result(shown, {"ACCURACY": again.accuracy, "UNFAMILIAR_SHARE": float(strange)})
+
+
+def _rescale(image: Image, model: Model, scale: float | None, offset: float | None) -> None:
+    """An image like the model's own is scaled as that was, if its pixels then look as bright."""
+    levels = model.library.reflectance.mean(axis=1)
+
+    def fits(pixels: np.ndarray) -> bool:
+        level = pixels.mean(axis=1)
+        return bool(((level > levels.min() / 2) & (level < 2 * levels.max())).mean() > 0.02)
+
+    known = model.recording or {}
+    is_alike = known.get("centres") == image.recording["centres"] and "scale" in known
+    if (
+        is_alike
+        and not scale
+        and not image.states_scale
+        and fits(image.sample / known["scale"] + known["offset"])
+    ):
+        scale, offset = known["scale"], known["offset"] if offset is None else offset
+    image.rescale(scale, offset)
+    if (known or model.method == "paper") and not fits(image.sample):  # these heed brightness
+        raise InputError(
+            f"'{image.label}' has a reflectance of about {np.median(image.sample):.2g}, and the "
+            f"model learnt from {np.median(levels):.2g}. Give its scale and offset under the "
+            "advanced parameters."
+        )
 
 
 def _classify(

@@ -145,7 +145,8 @@ def _intervals(table: Table) -> dict[str, np.ndarray]:
     hole, depth = table.find("hole"), table.find("depth")
     if not hole or not depth or (table.find("from") and table.find("to")):
         return {}
-    unit = "_ft" if headers.length_unit(depth) == headers.FOOT else ""
-    ends = intervals(table.labels(hole), table.numbers(depth))
+    metres = headers.length_unit(depth)
+    unit, factor = ("_ft", 1) if metres == headers.FOOT else ("_m" if metres else "", metres or 1)
+    ends = intervals(table.labels(hole), factor * table.numbers(depth))
     log.info("Each reading down a hole has an interval, halfway to its neighbours, for Desurvey.")
     return {f"from_depth{unit}": ends[:, 0], f"to_depth{unit}": ends[:, 1]}

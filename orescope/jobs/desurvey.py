@@ -173,7 +173,7 @@ def _depth_unit_hint(tables: dict[str, Table | None]) -> float | None:
     """The unit named in depth headers, if those that name one agree."""
     named = {
         headers.length_unit(table.find(role) or "") for role, table in tables.items() if table
-    } - {None}
+    } - {None, 0.01, 0.001}  # a core scanner's cm say nothing of the surveys
     return named.pop() if len(named) == 1 else None
 
 

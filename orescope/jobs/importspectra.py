@@ -11,6 +11,7 @@ from ..headers import distinct_names
 from ..io.spectra import LIBRARY_SUFFIXES, files_in, read_file
 from ..io.tables import TableInput, TableSource, read_table, write_layer
 from ..points import reproject
+from ..spectra.labels import matches
 from ..spectra.readings import merged
 from ..spectra.tables import Spectra, attributes, check_size
 from ..table import Table
@@ -55,7 +56,12 @@ def run(
 
     spectra = _together(read, input.name, CRS(crs) if crs else None)
     if labels:
-        spectra = _labelled(spectra, read_table(labels), name_field, CRS(crs) if crs else None)
+        folders = np.repeat(
+            [path.parent.as_posix() for path in read], [len(each.table) for each in read.values()]
+        )
+        spectra = _labelled(
+            spectra, folders, read_table(labels), name_field, CRS(crs) if crs else None
+        )
     write_spectra(output, spectra, attributes(spectra.table))
     log.info("Read %s spectra from %s files.", f"{len(spectra.table):,}", f"{len(read):,}")
     layers = [Shown(output, "Spectra")]
@@ -113,31 +119,13 @@ def _moved(table: Table, crs: CRS | None, name: str) -> np.ndarray:
     )
 
 
-def _stem(name: str) -> str:
-    """A reading's name without its folder, letter case or the suffixes of files."""
-    path = Path(name.strip().replace("\\", "/").casefold())
-    while path.suffix in (".asd", ".sed", ".sig", ".txt", ".csv", ".dat"):
-        path = path.with_suffix("")
-    return path.name
-
-
-def _labelled(spectra: Spectra, labels: Table, name_field: str | None, crs: CRS | None) -> Spectra:
-    """Join by the file's path, else its name, else its name without a suffix."""
+def _labelled(
+    spectra: Spectra, folders: np.ndarray, labels: Table, name_field: str | None, crs: CRS | None
+) -> Spectra:
     table, key = spectra.table, labels.require("spectrum", name_field)
     labels = located(labels, crs)
     columns, written = attributes(labels).drop(columns=key), labels.labels(key)
-    source = table.labels([column for column in table.columns if column.startswith("source")][-1])
-    match = np.full(len(table), -1)
-    for names, plain in ((source, _path), (spectra.names, _path), (spectra.names, _stem)):
-        wanted, keys = pd.Index(map(plain, names)), pd.Index(map(plain, written))
-        free = np.flatnonzero(keys.isin(wanted[match < 0]) & ~np.isin(np.arange(len(keys)), match))
-        free = free[~columns.iloc[free].assign(**{key: keys[free]}).duplicated().to_numpy()]
-        if (twice := keys[free].duplicated(keep=False)).any():
-            raise InputError(
-                f"Rows {some(labels.rows[free[twice]])} of '{labels.name}' name the same reading "
-                f"('{written[free[twice]][0]}') and disagree. Keep one row for each."
-            )
-        match = np.where(match < 0, np.r_[free, -1][keys[free].get_indexer(wanted)], match)
+    match = matches(labels, key, spectra.names, folders)
     if (match < 0).all():
         raise InputError(
             f"No '{key}' in '{labels.name}' ({some(written, 3)}) is the name of a reading "
@@ -169,7 +157,3 @@ def _labelled(spectra: Spectra, labels: Table, name_field: str | None, crs: CRS 
         geometry = np.where(places.astype(bool), places, _moved(table, shared, table.name))
         table = replace(table, geometry=geometry, crs=shared)
     return replace(spectra, table=table)
-
-
-def _path(name: str) -> str:
-    return name.strip().replace("\\", "/").casefold()

@@ -7,9 +7,10 @@ import shapely
 
 from ..feedback import InputError, log, some
 from ..grid import Grid
-from ..io.images import Image
+from ..io.images import Image, Recording
 from ..io.rasters import RasterInput
 from ..io.tables import TableInput
+from ..spectra.library import joined
 from ..spectra.readings import Batch
 from ..table import Table
 from .shapes import read_shapes, shapes_in
@@ -24,10 +25,10 @@ def pixels_under(
     given: RasterInput,
     wavelengths: str | None,
     scale: float | None,
-    offset: float,
+    offset: float | None,
     seed: int,
-) -> tuple[Table, list[Batch], np.ndarray, float]:
-    """A row for each pixel; their spectra; each one's feature; and the image's scale."""
+) -> tuple[Table, list[Batch], np.ndarray, Recording]:
+    """A row for each pixel; their spectra; each one's feature; and how the image was read."""
     image, table = Image(given, wavelengths), read_shapes(source)
     image.rescale(scale, offset)
     labelled = np.flatnonzero(table.labels(table.column(class_field)) != "")
@@ -64,8 +65,8 @@ def pixels_under(
     return (
         pixels,
         [Batch(image.bands, values[whole], np.arange(whole.sum()))],
-        feature[whole],
-        image.scale,
+        joined(feature[whole], cells[whole]),  # features that overlap are one
+        image.recording,
     )
 
 

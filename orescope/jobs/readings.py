@@ -55,11 +55,14 @@ def read_lithology(path: Path) -> "Model":
     from ..spectra.model import Model
 
     try:
-        return Model.restored(*read_model(path, KIND))
+        model = Model.restored(*read_model(path, KIND))
     except KeyError as error:
         raise InputError(
             f"'{Path(path).name}' lacks its {error}. Train the model again."
         ) from error
+    if model.caveat:
+        log.warning("In training: %s", model.caveat)
+    return model
 
 
 def restate(model: "Model", again: "Model", source: str) -> None:

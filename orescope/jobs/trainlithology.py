@@ -9,7 +9,7 @@ from ..io.models import write_model
 from ..io.rasters import RasterInput
 from ..io.spectra import read_spectra
 from ..io.tables import TableInput
-from ..spectra.library import Library, complete, joined, usual_bands
+from ..spectra.library import Library, complete, usual_bands, without_copies
 from ..spectra.model import Model, guessing, trained, trial
 from ..spectra.readings import Batch, cleaned, on_bands
 from ..table import Table
@@ -29,7 +29,7 @@ def run(
     image: RasterInput | None = None,
     wavelengths: str | None = None,
     scale: float | None = None,
-    offset: float = 0.0,
+    offset: float | None = None,
     seed: int = 0,
     report: Path | None = None,
 ) -> Result:
@@ -38,16 +38,16 @@ def run(
     if image:
         from .pixels import pixels_under
 
-        table, batches, shapes, image_scale = pixels_under(
+        table, batches, shapes, recording = pixels_under(
             input, class_field, image, wavelengths, scale, offset, seed
         )
     else:
         spectra = read_spectra(input)
-        table, batches, shapes, image_scale = spectra.table, spectra.batches, None, None
+        table, batches, shapes, recording = spectra.table, spectra.batches, None, None
     specimens, grouping, caveat = _specimens(table, specimen_field, shapes)
     clean, raw = _libraries(table, batches, table.column(class_field), specimens, bool(image))
     models = {
-        name: Model(name, library, seed, image_scale=image_scale, caveat=caveat)
+        name: Model(name, library, seed, recording=recording, caveat=caveat)
         for name, library in (("ensemble", clean), ("paper", raw))
     }
     with stage(0, 0.3, f"Trying {len(clean):,} spectra blind, on {clean.bands}."):
@@ -82,22 +82,29 @@ def _specimens(
 ) -> tuple[np.ndarray, str, str]:
     """A number for each row's specimen, where it came from, and why that may not be enough."""
     own = np.arange(len(table)) if shapes is None else shapes
-    column = table.find("specimen", chosen)
-    if not column and (hole := table.find("hole")) and len(set(table.labels(hole)) - {""}) >= 3:
-        column = hole  # neighbours in core are as alike as repeats
-    if column:
-        log.info("Readings with the same '%s' stay in one fold.", column)
-        names = pd.Series(table.labels(column), dtype=str).str.casefold()
-        return (
-            np.where(names == "", own, len(table) + own.max() + pd.factorize(names)[0]),
-            column,
-            "",
-        )
+    given, hole = table.find("specimen", chosen), table.find("hole")
+    named = {
+        column: pd.Series(table.labels(column), dtype=str).str.casefold().replace("", None)
+        for column in (given, hole)
+        if column
+    }
+    # A running sample number groups nothing. Then neighbours in core are as alike as repeats.
+    is_meant = (
+        given and (chosen or "specimen" in given.lower()) and named[given].notna().mean() > 0.5
+    )
+    usable = [
+        column
+        for column, names in named.items()
+        if (column == given and is_meant) or 3 <= names.nunique() < names.count()
+    ]
+    if usable:
+        log.info("Readings with the same '%s' stay in one fold.", usable[0])
+        codes = pd.factorize(named[usable[0]])[0]
+        return np.where(codes < 0, own, own.max() + 1 + codes), usable[0], ""
     if shapes is not None:
         return own, "each feature on the image", ""
     caveat = (
-        "No specimen field was given, so each reading counts as a specimen. If a rock was read "
-        "more "
+        "No field names the specimens, so each reading counts as one. If a rock was read more "
         "than once, the score is not blind and is too high."
     )
     return own, "none: each reading", caveat
@@ -144,11 +151,24 @@ def _libraries(
     clean = on_bands(
         batches if is_image else [cleaned(each) for each in batches], bands, len(labelled)
     )
-    rows, kept = complete(np.isfinite(clean)) if len(bands) else (labelled < 0, np.zeros(0, bool))
+    rows, kept = (
+        complete(np.isfinite(clean), names[labelled])
+        if len(bands)
+        else (labelled < 0, np.zeros(0, bool))
+    )
     if kept.sum() < 3:
         raise InputError(
             f"The labelled spectra of '{table.name}' share fewer than 3 bands between 350 and "
             "2500 nm. Check their wavelengths, and keep one kind of sensor."
+        )
+    if kept.mean() < 0.75:
+        short = np.isnan(clean[:, ~kept]).mean(axis=1) > 0.5
+        log.warning(
+            "The model does without %s, which row %s of '%s' lack. Leave those rows out to use "
+            "them.",
+            bands[~kept],
+            some(table.rows[labelled[short]]),
+            table.name,
         )
     if not rows.all():
         log.warning(
@@ -158,7 +178,8 @@ def _libraries(
         )
     classes, labels = np.unique(names[labelled[rows]].astype(str), return_inverse=True)
     clean = clean[rows][:, kept]
-    groups = joined(specimens[labelled[rows]], clean)
+    groups = specimens[labelled[rows]]
+    groups = groups if is_image else without_copies(groups, clean)
     library = Library(bands[kept], clean, labels, groups, classes.tolist())
     _check(library, table.name, column)
 

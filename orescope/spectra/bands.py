@@ -8,12 +8,6 @@ RANGE = 345.0, 2515.0  # nm: the reflected light that models use
 STEP, WIDTH = 5.0, 8.0  # finer sampling adds noise, and no absorption is narrower
 BRIDGE = 32.0  # the widest gap between narrow bands that is interpolated
 WATER = [(1340.0, 1460.0), (1790.0, 1960.0)]  # where the air's vapour takes the sunlight
-SENSORS = {  # centre/width in nm
-    "sentinel2": "443/21 492/66 560/36 665/31 704/15 741/15 783/20 833/106 865/21 945/20 "
-    "1614/91 2202/175",
-    "landsat8": "443/16 482/60 561/57 655/37 865/28 1609/85 2201/187",
-    "aster": "560/80 660/60 820/80 1650/100 2165/40 2205/40 2260/50 2330/70 2395/70",
-}
 
 
 @dataclass(frozen=True)

@@ -86,27 +86,36 @@ def usual_bands(batches: list[Batch]) -> Bands:
     return max(batches, key=lambda b: counts[b.bands.working().centres.tobytes()]).bands
 
 
-def complete(present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The spectra and the bands to keep, so that none lacks any. A spectrum is dearer."""
+def complete(present: np.ndarray, names: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The spectra and bands to keep, so that none lacks any. A spectrum is dear, a class more."""
     lacking = (~present).sum(axis=0)
     options: list[tuple[float, Any, Any]] = []
     for most in np.unique(lacking):
         bands = lacking <= most
         rows = present[:, bands].all(axis=1)
-        options.append((rows.mean() ** 3 * bands.mean(), rows, bands))
+        classes = len(set(names[rows])) if bands.sum() >= 3 else 0
+        options.append((classes + rows.mean() ** 3 * bands.mean(), rows, bands))
     return max(options, key=lambda option: option[0])[1:]
 
 
-def joined(specimens: np.ndarray, reflectance: np.ndarray) -> np.ndarray:
-    """Specimen numbers, made one wherever two specimens hold the same spectrum."""
-    shapes = (reflectance / reflectance.mean(axis=1, keepdims=True).clip(DARKEST)).astype(float)
+def joined(specimens: np.ndarray, marks: np.ndarray, within: float = 0) -> np.ndarray:
+    """Specimen numbers, made one wherever two rows have the same marks."""
     # Sorted by one projection, copies lie side by side, even if saved with fewer digits.
-    order = np.argsort(shapes @ np.random.default_rng(0).normal(size=shapes.shape[1]))
+    order = np.argsort(marks @ np.random.default_rng(0).normal(size=marks.shape[1]))
     links = [(specimens, specimens)]
     for apart in range(1, min(len(order), 9)):
         first, second = order[:-apart], order[apart:]
-        same = np.abs(shapes[first] - shapes[second]).max(axis=1) < 5e-4
+        same = np.abs(marks[first] - marks[second]).max(axis=1) <= within
         links.append((specimens[first[same]], specimens[second[same]]))
     ends = np.concatenate(links, axis=1)
     graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), (specimens.max() + 1,) * 2)
     return connected_components(graph, directed=False)[1][specimens]
+
+
+def without_copies(specimens: np.ndarray, reflectance: np.ndarray) -> np.ndarray:
+    """Join specimens that hold the same spectrum. With few bands, shapes agree by chance."""
+    if reflectance.shape[1] < 20:
+        return joined(specimens, reflectance)
+    return joined(
+        specimens, reflectance / reflectance.mean(axis=1, keepdims=True).clip(DARKEST), 5e-4
+    )

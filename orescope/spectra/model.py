@@ -24,7 +24,7 @@ class Model:
     library: Library
     seed: int = 0
     with_brightness: bool = True
-    image_scale: float | None = None  # set if it learnt from an image's pixels
+    recording: dict[str, Any] | None = None  # of the image that it learnt from, if any
     fitted: ensemble.Arrays | None = None
     accuracy: float = np.nan
     caveat: str = ""  # why the accuracy may not be blind
@@ -75,7 +75,7 @@ class Model:
         return cls(library=library, fitted=arrays, **{name: manifest[name] for name in _SETTINGS})
 
 
-_SETTINGS = "method", "seed", "with_brightness", "image_scale", "accuracy", "caveat"
+_SETTINGS = "method", "seed", "with_brightness", "recording", "accuracy", "caveat"
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ def trained(model: Model, blind: Trial) -> Model:
 
 def refitted(model: Model, bands: Bands, pixels: np.ndarray | None = None) -> Model:
     """For other bands, and for an image of which `pixels` are a sample; with its score restated."""
-    meets_image = pixels is not None and model.image_scale is None and model.method != "paper"
+    meets_image = pixels is not None and model.recording is None and model.method != "paper"
     if bands.matches(model.library.bands) and not meets_image:
         return model
     again = replace(model, library=model.library.on(bands))

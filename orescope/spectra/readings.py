@@ -9,7 +9,7 @@ from ..feedback import InputError
 from .bands import WATER, Bands, resampling
 
 ASD_SPLICES = 1000.0, 1800.0, 1830.0
-FINE_NM = 4.0  # bands this close oversample any absorption, so roughness between them is noise
+OVERSAMPLED = 4.0  # nm: between bands this close, roughness is noise and no absorption
 NOISY = 0.02
 
 
@@ -96,9 +96,11 @@ def cleaned(batch: Batch) -> Batch:
 
 
 def _is_noise(values: np.ndarray, bands: Bands) -> np.ndarray:
-    impossible = ((values < -0.01) | (values > 1.3)).any(axis=1)
+    impossible = ((values < -0.01) | (values > 1.3)).any(axis=1) | (
+        (values == 0).mean(axis=1) > 0.2
+    )
     rough = (np.abs(np.diff(values, 2)) > NOISY).mean(axis=1) > 0.15
-    return impossible | (rough & (bands.span / len(bands) < FINE_NM))
+    return impossible | (rough & (bands.span / len(bands) < OVERSAMPLED))
 
 
 def _join(values: np.ndarray, bands: Bands, splice: float, is_known: bool) -> None:

@@ -131,7 +131,12 @@ def _numeral(heading: str) -> float:
 
 def _tall(table: Table, wavelength: str) -> Spectra:
     """A column for each spectrum, as ViewSpec exports them."""
-    names = [column for column in table.columns if column != wavelength]
+    others = r"column1|fwhm|(std|stdev|stddev|sd|error|band|channel|index|bbl)(no|number)?"
+    names = [
+        c for c in table.columns if c != wavelength and not re.fullmatch(others, headers.key(c))
+    ]
+    if skipped := [c for c in table.columns if c != wavelength and c not in names]:
+        log.info("%s: %s is not read as a spectrum.", table.name, some(skipped))
     wavelengths = table.numbers(wavelength)
     if not names or np.isnan(wavelengths).all():
         raise InputError(f"it has no numbers beside '{wavelength}'. Export it again")

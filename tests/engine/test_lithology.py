@@ -8,7 +8,16 @@ import rasterio
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import LOPSIDED, class_names, data, drill, read, read_raster, write_raster
+from support import (
+    LOPSIDED,
+    class_names,
+    data,
+    drill,
+    read,
+    read_raster,
+    write_points,
+    write_raster,
+)
 
 from orescope.feedback import InputError
 from orescope.jobs import classifyimage, classifyspectra, trainlithology
@@ -184,8 +193,8 @@ def test_the_papers_vote_is_scikit_learns(tmp_path):
 
 
 def test_core_readings_go_to_desurvey(model, tmp_path):
-    depths = [10, 11, 12, 12, 13, 30]
-    classified(tmp_path, model, made([0, 0, 1, 1, 1, 2], 8), hole="A", depth=depths)
+    depths = {"Depth (cm)": [1000, 1100, 1200, 1200, 1300, 3000]}
+    classified(tmp_path, model, made([0, 0, 1, 1, 1, 2], 8), hole="A", **depths)
     core, problems = drill(tmp_path, "hole,x,y,z A,0,0,100", None, tmp_path / "named.gpkg")
     assert list(core.from_depth) == [9.5, 10.5, 11.5, 12, 12.5, 29.5]
     assert list(core.to_depth) == [10.5, 11.5, 12, 12.5, 13.5, 30.5]
@@ -313,3 +322,65 @@ def test_labels_that_cannot_be_tested_are_refused(tmp_path, rock, fault):
     source = wide(tmp_path / "rocks.csv", made([0, 1, 2, 3], 0), name=list("wxyz"), rock=list(rock))
     with pytest.raises(InputError, match=fault):
         trainlithology.run(source, "rock", tmp_path / "m.orescope")
+
+
+def test_a_running_sample_number_does_not_make_a_score_blind(tmp_path):
+    rocks = np.arange(24) % 2
+    for columns, is_blind in (({}, False), ({"hole": np.arange(24) // 4}, True)):
+        source = wide(
+            tmp_path / "r.csv",
+            made(rocks, 0),
+            rock=NAMES[rocks],
+            sample_no=np.arange(24),
+            **columns,
+        )
+        trainlithology.run(source, "rock", tmp_path / "m.orescope")
+        model = read_lithology(tmp_path / "m.orescope")
+        assert (not model.caveat) == is_blind
+        assert len(set(model.library.specimens)) == (6 if is_blind else 24)
+
+
+def test_a_class_is_not_lost_for_lack_of_bands(tmp_path, caplog):
+    rocks = np.r_[np.arange(40) % 2, 2, 2]
+    values = np.where((rocks[:, None] == 2) & (NM > 1000), np.nan, made(rocks, 0))
+    trainlithology.run(
+        wide(tmp_path / "r.csv", values, rock=NAMES[rocks]), "rock", tmp_path / "m.orescope"
+    )
+    assert read_lithology(tmp_path / "m.orescope").library.classes == list(NAMES[:3])
+    assert "does without 150 bands from 1010 to 2500 nm, which row 42, 43" in caplog.text
+
+
+def test_zeroed_water_bands_are_no_absorption(model, tmp_path):
+    named = classified(tmp_path, model, np.where((NM > 1800) & (NM < 1950), 0, made([1] * 5, 0)))
+    assert named.absorption_1_nm.median() == pytest.approx(2336, abs=5)
+
+
+def test_an_image_model_remembers_its_scale_and_band_names(tmp_path):
+    """These rocks differ in brightness alone, so a lost offset would rename them."""
+    names, random = ["B04", "B8A", "B11", "B12"], np.random.default_rng(0)
+    values = (
+        (0.1 + 0.1 * GROUND.reshape(-1, 1)) * [1, 1.2, 1.5, 1.1] * random.normal(1, 0.01, (63, 4))
+    )
+
+    def image(name, stored, order):
+        with rasterio.open(cube(tmp_path / name, stored[:, order], None), "r+") as file:
+            file.descriptions = [names[each] for each in order]
+        return tmp_path / name
+
+    rows, columns = np.indices(GROUND.shape).reshape(2, -1) + 0.5
+    marked = write_points(
+        tmp_path / "p.gpkg", np.c_[LOPSIDED @ (columns, rows)], rock=NAMES[GROUND.ravel()]
+    )
+    own, model = image("own.tif", values * 10_000 + 1000, [0, 2, 3, 1]), tmp_path / "m.orescope"
+    trainlithology.run(
+        marked, "rock", model, image=own, wavelengths="sentinel2", scale=10_000, offset=-0.1
+    )
+    assert list(read_lithology(model).library.bands.centres) == [665, 865, 1614, 2202]
+    np.testing.assert_allclose(read_lithology(model).library.reflectance, values, atol=1e-5)
+    for other in (own, image("fractions.tif", values, [3, 2, 1, 0])):
+        classifyimage.run(other, model, tmp_path / "map.tif", name_all=True)
+        assert (class_names(tmp_path / "map.tif")[0] == NAMES[GROUND]).all()
+    with pytest.raises(InputError, match="Give its scale"):
+        classifyimage.run(
+            image("dark.tif", values / 100, [0, 1, 2, 3]), model, tmp_path / "map.tif"
+        )

@@ -185,3 +185,37 @@ def test_a_damaged_file_is_read_or_refused_with_a_cause(tmp_path_factory, name, 
     except InputError:
         return
     assert (np.diff(batches[0].bands.centres) > 0).all()
+
+
+def test_a_name_that_recurs_needs_its_folder(tmp_path):
+    for day in ("day1", "day2"):
+        (tmp_path / "field" / day).mkdir(parents=True)
+        (tmp_path / "field" / day / "a.sed").write_text(
+            "Data:\nWvl\tReflect. %\n1\t5\n2\t5\n3\t5\n4\t5\n"
+        )
+    for rows in (
+        r"name,rock C:\field\day2\a.sed,slate",
+        "name,folder,rock a,day2,slate",
+        "name,rock day2/a,slate",
+    ):
+        spectra, _ = imported(tmp_path, tmp_path / "field", labels=table(tmp_path, "labels", rows))
+        assert list(spectra.rock.fillna("")) == ["", "slate"]
+    with pytest.raises(InputError, match="Write it with its folder"):
+        imported(
+            tmp_path, tmp_path / "field", labels=table(tmp_path, "labels", "name,rock a,slate")
+        )
+
+
+def test_envi_plots_and_columns_that_are_no_spectra(tmp_path):
+    (tmp_path / "plot.txt").write_text(
+        "ENVI ASCII Plot File [Mon]\nColumn 1: Wavelength\nColumn 2: X:1 Y:2~~1\n 0.4 2500\n 0.5 "
+        "5000\n"
+    )
+    assert profile(imported(tmp_path, tmp_path / "plot.txt")[0].profiles["X:1 Y:2"]).to_dict() == {
+        400: 0.25,
+        500: 0.5,
+    }
+    spectra, _ = imported(
+        tmp_path, table(tmp_path, "t", "Wavelength,FWHM,a,b 400,9,0.1,0.2 500,9,0.1,0.2")
+    )
+    assert list(spectra.index) == ["a", "b"]
