@@ -172,7 +172,7 @@ def _training(report: Report, study: Study) -> None:
     report.section(
         "Training, and figures that are not blind",
         "The saved model learned from all the ground, with a fifth set aside to choose its epoch. "
-        "That fifth lies among the rest, so its curves flatter. So does the paper's test, on "
+        "That fifth lies among the rest, so its curves are too kind. So is the paper's test, on "
         f"random patches of the ground that was learned from: AUC {auc:.3f}, accuracy {right:.1%}.",
     )
     epochs = np.arange(1, len(run.training_loss) + 1)

@@ -34,6 +34,9 @@ class Ground:
         """Of the mined and the other ground, in square kilometres."""
         return [float((self.labels == side).sum()) * self.cell**2 / 1e6 for side in (MINED, OTHER)]
 
+    def is_mined(self, cells: np.ndarray) -> np.ndarray:
+        return np.asarray(self.labels[tuple(cells.T)] == MINED)
+
     def draw(self, count: int, seed: int, repeats: bool = False) -> np.ndarray:
         """(row, column) of cells, half from each class, or all of a class that has too few."""
         random, drawn = np.random.default_rng(seed), []

@@ -129,8 +129,8 @@ def fit(course: Course, ground: Ground, patch: int, seed: int, is_tuned: bool = 
     return Fit(Model(course.network, ground.cell, scaling, run.settings, run.weights), run, flight)
 
 
-def seconds_to_fit(course: Course, ground: Ground, patch: int) -> float:
-    """On one core, if no epoch is spared, from the time that a few batches take."""
+def seconds_to_fit(course: Course, ground: Ground, patch: int, tested: float) -> float:
+    """On one core, with every epoch and `tested` patches, by timing a few batches."""
     lesson, _ = lesson_for(course, ground, patch, 0)
     crops, size = lesson.training, int(course.settings["batch_size"])
     few = replace(crops, centres=crops.centres[: size * (1 if course.network == "vgg16" else 8)])
@@ -139,5 +139,5 @@ def seconds_to_fit(course: Course, ground: Ground, patch: int) -> float:
         replace(lesson, training=few, checking=replace(few, centres=few.centres[::4])),
         course.settings | {"epochs": 1},
     )
-    batches = (crops.per_epoch or len(crops.centres)) / len(few.centres)
-    return (time.perf_counter() - start) * batches * course.settings["epochs"]
+    learned = (crops.per_epoch or len(crops.centres)) * course.settings["epochs"]
+    return (time.perf_counter() - start) * (learned + tested / 3) / len(few.centres)

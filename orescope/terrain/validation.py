@@ -1,6 +1,6 @@
 """Score a network and a random forest on the same held-out blocks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..learning.skill import Skill
 from ..learning.swarm import ITERATIONS, PARTICLES, Settings
 from ..learning.training import one_thread, to_numpy, to_torch
 from .blocks import Blocks
-from .crops import MINED, UNKNOWN, Ground
+from .crops import UNKNOWN, Ground
 from .fitting import Course, Fit, fit, seconds_to_fit
 from .model import THRESHOLD, duration, score_cells
 from .surface import RIM, patches_at, relief_of, shape_of
@@ -62,66 +62,68 @@ def _fit_and_score(
     seed: int,
     is_tuned: bool,
     task: tuple[int | None, np.ndarray],
-) -> tuple[Fit | Settings, np.ndarray]:
-    """Of a fold only the settings come back, as weights may be large."""
+) -> tuple[Fit, np.ndarray]:
     fold, cells = task
     with one_thread():
         seen = ground if fold is None else blocks.without(ground, fold, patch)
         fitted = fit(course, seen, patch, seed, is_tuned)
         scores = score_cells(fitted.model, ground.heights, cells)
-    return fitted if fold is None else fitted.model.settings, scores
+    if fold is not None:  # its weights are done with, and may be large
+        fitted = Fit(replace(fitted.model, weights={}), replace(fitted.run, weights={}))
+    return fitted, scores
 
 
 def study(
     course: Course, ground: Ground, blocks: Blocks, patch: int, seed: int, is_tuned: bool
 ) -> Study:
-    from sklearn.ensemble import RandomForestClassifier  # which the folds' processes do not need
+    drawn = ground.draw(MOST_TESTED, seed + 1)
+    step = 30 if course.network == "vgg16" else 1  # it scores about ten patches a second
+    rows = np.flatnonzero(blocks.of(drawn)[1] >= 0)[::step]
+    cells, among = drawn[rows], drawn[:: 4 * step]
+    (groups, folds), mined = blocks.of(cells), ground.is_mined(cells)
+    skill = Skill(mined, even_weights(mined), groups, folds, np.zeros(len(cells)))
+    tested = np.unique(folds).tolist()
 
-    cells = ground.draw(MOST_TESTED if course.network != "vgg16" else course.patches // 4, seed + 1)
-    (groups, folds), mined = blocks.of(cells), ground.labels[tuple(cells.T)] == MINED
-    tested = folds >= 0
-    skill = Skill(
-        mined[tested], even_weights(mined[tested]), groups[tested], folds[tested], 0 * folds[tested]
-    )
-    among = cells[:: len(cells) // 3000 + 1]
-    tasks = [*((fold, cells[folds == fold]) for fold in blocks.tested), (None, among)]
-    # A swarm keeps every core busy by itself.
-    at_once = 1 if is_tuned else min(core_count(), MOST_PROCESSES)
-    _state_cost(course, ground, patch, len(tasks), is_tuned)
+    tasks = [*((fold, cells[folds == fold]) for fold in tested), (None, among)]
+    _state_cost(course, ground, patch, len(tasks), len(cells), is_tuned)
+    at_once = 1 if is_tuned else min(core_count(), MOST_PROCESSES)  # a swarm fills every core
     work = partial(_fit_and_score, course, ground, blocks, patch, seed, is_tuned)
-    results: list[tuple[Fit | Settings, np.ndarray]] = []
+    results: list[tuple[Fit, np.ndarray]] = []
     with stage(0, 0.92):
         for start in steps(range(0, len(tasks), at_once)):
             some = tasks[start : start + at_once]
             results += in_processes(work, some) if len(some) > 1 else map(work, some)
     final, fitted = results.pop()
-    assert isinstance(final, Fit)
-    for fold, (_, scores) in zip(blocks.tested, results, strict=True):
+    for fold, (_, scores) in zip(tested, results, strict=True):
         skill.record(course.network, fold, scores, THRESHOLD)
-
     with stage(0.92, 1, "Testing a random forest on the same blocks."), one_thread():
-        features = statistics(ground.heights, cells, patch)
-        for fold in blocks.tested:
-            seen = blocks.without(ground, fold, patch).labels[tuple(cells.T)] != UNKNOWN
-            forest = RandomForestClassifier(
-                100,
-                min_samples_leaf=3,
-                max_samples=min(FOREST_PATCHES, seen.sum()),
-                random_state=seed,
-            ).fit(features[seen], mined[seen], even_weights(mined[seen]))
-            chances = forest.predict_proba(features[folds == fold]) @ forest.classes_
+        features = statistics(ground.heights, drawn, patch)
+        for fold in tested:
+            seen = blocks.without(ground, fold, patch).labels[tuple(drawn.T)] != UNKNOWN
+            asked = features[rows][folds == fold]
+            chances = _forest(features[seen], ground.is_mined(drawn[seen]), asked, seed)
             skill.record(FOREST, fold, chances, THRESHOLD)
-    known = ground.labels[tuple(among.T)] == MINED
+    known = ground.is_mined(among)
     random_split = Auc(known, fitted)(), accuracy(known, fitted >= THRESHOLD)
-    settings = [each for each, _ in results if not isinstance(each, Fit)]
-    return Study(skill, cells[tested], settings, final, random_split)
+    return Study(skill, cells, [each.model.settings for each, _ in results], final, random_split)
 
 
-def _state_cost(course: Course, ground: Ground, patch: int, fits: int, is_tuned: bool) -> None:
+def _forest(features: np.ndarray, mined: np.ndarray, asked: np.ndarray, seed: int) -> np.ndarray:
+    from sklearn.ensemble import RandomForestClassifier  # which the folds' processes do not need
+
+    forest = RandomForestClassifier(
+        100, min_samples_leaf=3, max_samples=min(FOREST_PATCHES, len(mined)), random_state=seed
+    ).fit(features, mined, even_weights(mined))
+    return forest.predict_proba(asked) @ forest.classes_
+
+
+def _state_cost(
+    course: Course, ground: Ground, patch: int, fits: int, tested: int, is_tuned: bool
+) -> None:
     cores = min(core_count(), MOST_PROCESSES)
     fits *= PARTICLES * ITERATIONS if is_tuned else 1
-    seconds = seconds_to_fit(course, ground, patch) * -(-fits // cores)
+    seconds = seconds_to_fit(course, ground, patch, tested / fits) * -(-fits // cores)
     (log.warning if seconds > 3600 else log.info)(
-        f"Training {course.network} {fits} times on {cores} CPU core(s) will take up to about "
-        f"{duration(seconds)}, and less where it stops early."
+        f"Training {course.network} {fits} times on {cores} CPU core(s) will take about "
+        f"{duration(seconds)}, or less if it stops early."
     )
