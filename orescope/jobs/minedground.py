@@ -15,7 +15,7 @@ from .dems import Dem, resampled
 from .shapes import read_area, read_shapes, shapes_in
 
 LEAST_PATCH, MOST_PATCH = 16, 128  # cells
-PATCHES_ACROSS = 8  # the fewest, for blocks to be held out
+PATCHES_ACROSS = 6  # the fewest, for blocks to be held out
 MOST_CELLS = 50_000_000
 COARSEST_CELL = 10.0  # metres, of those chosen unasked: benches and dumps still show
 POINT_WIDTH = 250.0  # metres, for choosing the cell where nothing has an outline

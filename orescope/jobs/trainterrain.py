@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..feedback import InputError, log, stage
@@ -7,12 +8,12 @@ from ..io.rasters import RasterInput
 from ..io.tables import TableInput
 from ..report.page import Report
 from ..report.terrain import sections, verdict_of
-from ..terrain.blocks import hold_out
+from ..terrain.blocks import TooFewBlocks, hold_out
 from ..terrain.fitting import COURSES
 from ..terrain.surface import usual_relief
 from ..terrain.validation import FOREST, accuracy, study
 from .dems import read_dem
-from .minedground import read_ground
+from .minedground import LEAST_PATCH, read_ground
 from .results import Result
 
 
@@ -43,11 +44,17 @@ def run(
     )
     with stage(0, 0.04, "Reading the ground."):
         surface = read_dem(dem, z_unit)
-        ground, grid, patch = read_ground(
-            surface, known, area, patch_size, course.patch, cell_size, radius
-        )
+        read = partial(read_ground, surface, known, area, usual_patch=course.patch, radius=radius)
+        ground, grid, patch = read(patch_size, cell=cell_size)
+        try:
+            blocks = hold_out(ground, patch, fold_size, seed)
+        except TooFewBlocks:
+            if patch_size:
+                raise
+            # Mines that lie close together can still be kept apart by smaller patches.
+            ground, grid, patch = read(max(patch // 2, LEAST_PATCH), cell=ground.cell)
+            blocks = hold_out(ground, patch, fold_size, seed)
         log.info("A patch is %d cells of %.4g m.", patch, ground.cell)
-        blocks = hold_out(ground, patch, fold_size, seed)
     with stage(0.04, 0.96):
         studied = study(course, ground, blocks, patch, seed, tune)
 

@@ -14,6 +14,10 @@ FOLDS = 5
 WIDTHS = (3.2, 2.4, 1.6, 1.0)  # of a block, in patches: the first that gives every fold is used
 
 
+class TooFewBlocks(InputError):
+    """No blind test can be made with patches of this size."""
+
+
 @dataclass(frozen=True)
 class Blocks:
     width: int  # cells
@@ -87,7 +91,7 @@ def hold_out(ground: Ground, patch: int, width: float | None, seed: int) -> Bloc
         if len(best.tested) == FOLDS:
             break
     if len(best.tested) < FEWEST_GROUPS:
-        raise InputError(
+        raise TooFewBlocks(
             f"A blind test needs mined and other ground in at least {FEWEST_GROUPS} places, "
             f"well over a patch ({patch * ground.cell:,.0f} m) apart. Add known areas, widen the "
             f"study area, or use a smaller patch{' or another block width' if width else ''}."

@@ -103,4 +103,4 @@ def seconds_a_patch(model: Model) -> float:
 def duration(seconds: float) -> str:
     if seconds > 5400:
         return f"{seconds / 3600:,.1f} hours"
-    return f"{seconds / 60:.0f} minutes" if seconds > 90 else f"{max(seconds, 1):.0f} seconds"
+    return f"{seconds / 60:.0f} minutes" if seconds > 90 else f"{max(seconds, 5):.0f} seconds"

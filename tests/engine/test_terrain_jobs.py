@@ -288,6 +288,16 @@ def test_ground_that_cannot_teach_is_refused(hills, tmp_path, corners, options, 
         trainterrain.run(hills.part, shapes(tmp_path / "known.gpkg", [box]), **options)
 
 
+def test_the_patch_shrinks_for_mines_that_lie_close_together(hills, tmp_path, caplog):
+    caplog.set_level("INFO", "orescope")
+    middles = [PLACE @ (column, row) for column in (115, 150, 185) for row in (82, 118)]
+    known = shapes(tmp_path / "known.gpkg", shapely.buffer(shapely.points(middles), 40))
+    with pytest.raises(InputError, match="smaller patch"):
+        trainterrain.run(hills.part, known, patch_size=40)
+    trainterrain.run(hills.part, known, **QUICK)
+    assert "A patch is 20 cells" in caplog.text
+
+
 def test_one_seed_gives_one_model_on_any_number_of_cores(hills, tmp_path, monkeypatch):
     for count in (1, 2):
         monkeypatch.setattr(validation, "core_count", lambda count=count: count)
