@@ -10,8 +10,8 @@ RATIOS = {
     "burden / diameter": ("burden", "diameter"),
     "stemming / burden": ("stemming", "burden"),
 }
-POWDER = "powder factor"
-INPUTS = (*RATIOS, POWDER, "block size", "modulus")
+POWDER, BLOCK = "powder factor", "block size"
+INPUTS = (*RATIOS, POWDER, BLOCK, "modulus")
 NEW_SITE = -1
 
 
@@ -25,6 +25,7 @@ class Blasts:
     sites: tuple[str, ...]
     burden: np.ndarray  # NaN where only ratios are known
     x50: np.ndarray  # NaN where not measured
+    ids: np.ndarray  # integers, which the rows of one blast share
 
     def __len__(self) -> int:
         return len(self.inputs)
@@ -37,6 +38,7 @@ class Blasts:
             self.sites,
             self.burden[rows],
             self.x50[rows],
+            self.ids[rows],
         )
 
     def input(self, name: str) -> np.ndarray:
@@ -49,9 +51,27 @@ class Blasts:
         inputs[:, self.names.index(name)] = values
         return replace(self, inputs=inputs)
 
-    def twins(self) -> np.ndarray:
-        """For each blast, how many others have the very same inputs."""
-        _, group, counts = np.unique(
-            self.inputs.round(6), axis=0, return_inverse=True, return_counts=True
-        )
-        return counts[group] - 1
+    def designs(self) -> np.ndarray:
+        """A number for each row, which rows with the very same inputs share."""
+        return np.unique(self.inputs.round(6), axis=0, return_inverse=True)[1]
+
+    def merged(self) -> "Blasts":
+        """With one row, and the geometric mean x50, for a blast that was measured many times."""
+        if np.bincount(self.ids).max() == 1:
+            return self
+        keys = self.ids * len(self) + self.designs()
+        _, first, blast = np.unique(keys, return_index=True, return_inverse=True)
+        x50 = np.exp(np.bincount(blast, np.log(self.x50)) / np.bincount(blast))
+        return replace(self[first], x50=x50)
+
+    def groups(self) -> np.ndarray:
+        """A number for each row, which twins share: the rows of one blast, or of one design."""
+        group, before = self.designs(), None
+        links = self.ids, group
+        while before is None or (group != before).any():
+            before = group
+            for link in links:
+                least = np.full(link.max() + 1, len(self))
+                np.minimum.at(least, link, group)
+                group = least[link]
+        return np.unique(group, return_inverse=True)[1]

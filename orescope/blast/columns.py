@@ -1,11 +1,12 @@
 """Find the columns of a table of blasts, and settle their units without guessing."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..feedback import InputError, log, some
+from ..headers import distinct_names
 from ..table import Table
 from .blasts import INPUTS, POWDER, RATIOS
 from .headings import LENGTHS, PER_MASS, QUANTITIES, meaning, quantity_of, split_unit
@@ -16,6 +17,7 @@ USUAL_BURDEN = (14, 50)  # in hole diameters
 # The units of pattern and diameter that go together, where the headings name none.
 UNIT_PAIRS = [("m", "mm"), ("m", "m"), ("m", "cm"), ("m", "in"), ("ft", "in")]
 SURELY_MILLIMETRES = 120  # as a median x50
+DENSEST_EXPLOSIVE = 1.5  # t/m3
 READ_AS = "under the advanced parameter 'Read columns as' (READ_AS)"
 
 
@@ -26,6 +28,58 @@ class Column:
 
 
 Columns = dict[str, Column]  # by quantity
+
+
+@dataclass(frozen=True)
+class _Folded(Table):
+    """The user knows its columns by the names that they had without their units."""
+
+    renamed: dict[str, str] = field(default_factory=dict)
+
+    def column(self, name: str) -> str:
+        return super().column(self.renamed.get(name.strip().casefold(), name))
+
+
+def units_folded(table: Table) -> Table:
+    """With a row of units, if there is one, moved into the headings."""
+    is_number = {name: np.isfinite(table.numbers(name)) for name in table.columns}
+    measured = [name for name in table.columns if is_number[name].any()]
+    balance = np.zeros(len(table), int)  # of units over numbers
+    for name in measured:
+        if not is_number[name].all():
+            text = table.text(name)
+            is_unit = [cell[:1].isalpha() or cell[:1] in "([ " for cell in text.categories]
+            is_unit &= np.array([bool(split_unit(cell)[1]) for cell in text.categories])
+            balance += is_unit[text.codes]
+        balance -= is_number[name]
+    if not len(found := np.flatnonzero(balance > 0)):
+        return table
+    if len(found) > 1:
+        raise InputError(
+            f"Rows {some(table.rows[found])} of '{table.name}' each hold units. Give each column "
+            "one unit, in its heading."
+        )
+    row, names = found[0], dict(zip(table.columns, table.columns, strict=True))
+    for name in measured:
+        cell, own = table.labels(name)[row].strip("()[] "), split_unit(name)[1]
+        unit, is_bare = split_unit(cell)[1], quantity_of(name) in (*RATIOS, "site", "blast")
+        if own and unit and own != unit and not is_bare:
+            raise InputError(
+                f"Column '{name}' of '{table.name}' is in {own} by its heading, and in {unit} by "
+                f"row {table.rows[row]}. Correct one of them."
+            )
+        if not own and not is_bare and any(map(str.isalpha, cell)):
+            names[name] = f"{name} ({cell})"
+    log.info("Row %d of '%s' is read as its columns' units.", table.rows[row], table.name)
+    is_kept, headings = np.arange(len(table)) != row, distinct_names(list(names.values()))
+    return _Folded(
+        table.name,
+        table.frame[is_kept].set_axis(headings, axis=1),
+        table.crs,
+        None if table.geometry is None else table.geometry[is_kept],
+        table.separator,
+        dict(zip(map(str.casefold, names), headings, strict=True)),
+    )
 
 
 def headings_of(table: Table, read_as: str | None) -> dict[str, str]:
@@ -44,7 +98,8 @@ def headings_of(table: Table, read_as: str | None) -> dict[str, str]:
                 f"{', '.join(QUANTITIES)}."
             )
         column = table.column(column)
-        headings[column] = said if words else " ".join([*split_unit(column)[0], unit])
+        own_words, own_unit = split_unit(column)
+        headings[column] = " ".join([*(words or own_words), unit or own_unit])
     return headings
 
 
@@ -53,6 +108,9 @@ def recognise(table: Table, headings: dict[str, str]) -> Columns:
     ranked: dict[str, list[tuple[tuple[bool, int, int], Column]]] = {}
     for name, heading in headings.items():
         if (meant := meaning(heading)) and (table.labels(name) != "").any():
+            if meant[0] == "density" and _is_of_explosive(table, name, heading):
+                log.info("Column '%s' is too light for rock, and is set aside.", name)
+                continue
             unit, units = split_unit(heading)[1], [*QUANTITIES[meant[0]].units]
             rank = heading == name, meant[1], units.index(unit) if unit in units else len(units)
             ranked.setdefault(meant[0], []).append((rank, Column(name, unit)))
@@ -67,6 +125,16 @@ def recognise(table: Table, headings: dict[str, str]) -> Columns:
             )
         found[quantity] = best[0]
     return found
+
+
+def _is_of_explosive(table: Table, name: str, heading: str) -> bool:
+    """Whether a density that does not say whose it is could be an explosive's."""
+    values, units = table.numbers(name), QUANTITIES["density"].units
+    if re.search("rock|岩", f"{name} {heading}".lower()) or not (values > 0).any():
+        return False
+    median = float(np.median(values[values > 0]))
+    scale = units.get(split_unit(heading)[1], units["kg/m3"] if median > 500 else 1)
+    return median * scale < DENSEST_EXPLOSIVE
 
 
 def chosen(table: Table, headings: dict[str, str], fields: list[str]) -> Columns:
@@ -93,7 +161,7 @@ def sources(name: str, columns: Columns) -> tuple[str, ...]:
 
 
 def needed(table: Table, columns: Columns, names: tuple[str, ...], remedy: str) -> Columns:
-    """The columns that these inputs use, with the raw design, against which ratios are checked."""
+    """The columns that these inputs use, with the raw design, against which they are checked."""
     if missing := [name for name in names if not sources(name, columns)]:
         parts = dict.fromkeys(part for name in missing for part in RATIOS.get(name, (name,)))
         lacking = [part for part in parts if part not in columns]
@@ -105,7 +173,9 @@ def needed(table: Table, columns: Columns, names: tuple[str, ...], remedy: str) 
             f"'my column = {lacking[0]} {next(iter(QUANTITIES[lacking[0]].units))}'.{remedy}"
         )
     used = {"x50", *(part for name in names for part in sources(name, columns))}
-    used |= {p for n in names if set(parts := RATIOS.get(n, ())) <= set(columns) for p in parts}
+    for design in (CHARGED, *(RATIOS[name] for name in names if name in RATIOS)):
+        if set(design) <= set(columns):
+            used.update(design)
     if POWDER in columns and columns[POWDER].unit in PER_MASS:
         used.add("density")
     return {quantity: column for quantity, column in columns.items() if quantity in used}

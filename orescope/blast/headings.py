@@ -1,5 +1,6 @@
 """What a column of blasts holds, and in what unit, from its heading."""
 
+import re
 from dataclasses import dataclass
 
 from .. import headers
@@ -51,11 +52,11 @@ QUANTITIES = {
     "burden": Quantity("burden bordo piedra 抵抗线 排距 b", 0.3, 20, LENGTHS),
     "spacing": Quantity("spacing holespacing espaciamiento 孔距 s", 0.3, 30, LENGTHS),
     "bench height": Quantity(
-        "benchheight faceheight benchht alturadebanco 台阶高度 height bh h", 0.5, 100, LENGTHS
+        "benchheight faceheight benchht alturadebanco 台阶高度 height bh h bench", 0.5, 100, LENGTHS
     ),
     "diameter": Quantity(
         "holediameter diameter blastholediameter drilldiameter bitdiameter holediam holedia "
-        "holesize diam dia diametro 孔径 d",
+        "holesize holeø holeφ bitø drillø bitsize diam dia ø diametro 孔径 d",
         0.02,
         0.6,
         LENGTHS,
@@ -67,7 +68,11 @@ QUANTITIES = {
         LENGTHS,
     ),
     "charge per hole": Quantity(
-        "chargehole explosivehole holecharge 单孔药量", 0.1, 20_000, {"kg": 1.0, "lb": POUND}
+        "chargehole explosivehole holecharge chargeweighthole chargemasshole explosiveweighthole "
+        "explosivemasshole 单孔药量",
+        0.1,
+        20_000,
+        {"kg": 1.0, "lb": POUND},
     ),
     "density": Quantity(
         "rockdensity density rocksg sg 岩石密度",
@@ -77,9 +82,24 @@ QUANTITIES = {
     ),
     "x50": Quantity("x50 d50 p50 k50 f50 fragmentsize", 0.002, 3, LENGTHS),
     "site": Quantity("site sitename siteid mine minename minesite quarry pit 矿山", 0, 0, {}),
+    "blast": Quantity(
+        "blastid blastno blastnumber blastname blastref blastcode shotid shotno shotnumber "
+        "shotname blast shot 爆破编号",
+        0,
+        0,
+        {},
+    ),
 }
 
 _FILLERS = {"over", "to", "by", "of", "per", "in", "ratio", "mean", "average", "avg"}
+_QUALIFIERS = {"design", "designed", "planned", "plan", "nominal", "actual", "measured", "drilled"}
+_OTHER_SIZES = {
+    r"top ?size|x? ?max(imum)?|largest": "top size",
+    r"x ?c|characteristic": "characteristic size",
+    r"x? ?min(imum)?|smallest": "smallest size",
+    r"over ?size|under ?size|boulders?|fines": "oversize or the fines",
+    r"uniformity": "uniformity",
+}
 _UNITS = {
     "".join(headers.words(unit)): unit
     for each in QUANTITIES.values()
@@ -110,21 +130,49 @@ def quantity_of(heading: str) -> str:
 
 
 def split_unit(heading: str) -> tuple[list[str], str]:
-    """The words before the unit that a heading ends in, and that unit or else empty text."""
-    words = [word for word in headers.words(heading) if word != "per"]
+    """A heading's other words, and the unit at its end or in brackets, or else empty text."""
+    words = _words(heading)
     for start in range(len(words)):
         if unit := _UNITS.get("".join(words[start:])):
             return words[:start], unit
+    for inside in re.finditer(r"[(\[（](.*?)[)\]）]", heading):
+        if unit := _UNITS.get("".join(_words(inside[1]))):
+            return _words(heading.replace(inside[0], " ")), unit
     return words, ""
+
+
+def _words(heading: str) -> list[str]:
+    return [word for word in headers.words(re.sub("[⌀∅]", " ø ", heading)) if word != "per"]
 
 
 def meaning(heading: str) -> tuple[str, int] | None:
     """The quantity, and the rank of its spelling. A symbol may follow: `Burden B, m`."""
-    words = [word for word in split_unit(heading)[0] if word not in _FILLERS]
+    written, unit = split_unit(heading)
+    words = [word for word in written if word not in _FILLERS | _QUALIFIERS]
+    if words == ["bench"] and unit not in LENGTHS:  # its name or number
+        return None
     for cut in range(len(words), 0, -1):
         name, symbol = "".join(words[:cut]), "".join(words[cut:])
         for quantity, each in QUANTITIES.items():
             spellings = each.spellings.split()
-            if name in spellings and symbol in ("", *spellings):
+            is_other = not each.units and _QUALIFIERS & set(written)  # as `Blast design` is no id
+            if name in spellings and symbol in ("", *spellings) and not is_other:
                 return quantity, spellings.index(name)
     return None
+
+
+def other_than_x50(heading: str) -> str:
+    """What a heading says that its column holds, if not x50, or else empty text."""
+    text = " ".join(headers.words(heading.replace("%", " pct ")))
+    found = re.findall(
+        r"\b(?:[pxdkf]|pass|passing|percentile) ?(\d{1,3})\b"
+        r"|\b(\d{1,3})(?:th)? ?(?:pct|percent|percentile|pass|passing)\b",
+        text,
+    )
+    shares = [int(before or after) for before, after in found]
+    if others := [share for share in shares if share != 50]:
+        return f"size that {others[0]}% passes"
+    if quantity := quantity_of(heading):
+        return "" if quantity == "x50" else quantity
+    named = (size for words, size in _OTHER_SIZES.items() if re.search(rf"\b({words})\b", text))
+    return "" if shares else next(named, "")

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from . import law
-from .blasts import POWDER, Blasts
+from . import envelope, law
+from .blasts import BLOCK, POWDER, Blasts
 
 Weights = dict[str, np.ndarray]
 
@@ -26,12 +26,15 @@ def fit(method: str, blasts: Blasts, seed: int) -> Weights:
         booster, weights = _boosted(blasts)
         trees = from_xgboost(booster, int(PAPER["max_depth"]))
         return weights | {"leaves": trees.pop("odds")} | trees
+    blasts = blasts.merged()
     weights = law.fit(blasts)
     if method == "hybrid":
         from .extratrees import grow
 
         powder = blasts.names.index(POWDER)
         weights |= grow(_with_level(weights, blasts), blasts.x50, powder, seed)
+        if BLOCK in blasts.names:
+            weights["knots"] = envelope.knots_of(np.log(blasts.input(BLOCK)))
     return weights
 
 
@@ -44,7 +47,12 @@ def predict(weights: Weights, blasts: Blasts) -> np.ndarray:
     x50 = law.predict(weights, blasts)
     if "leaves" in weights:  # trees recall a site well, and know nothing of the next
         is_seen = weights["is_seen"][blasts.site]
-        recalled = _sum_of_leaves(weights, _with_level(weights, blasts[is_seen]))
+        rows = _with_level(weights, blasts[is_seen])
+        recalled = (
+            envelope.rising_sum(weights, rows, blasts.names.index(BLOCK))
+            if BLOCK in blasts.names
+            else _sum_of_leaves(weights, rows)
+        )
         x50[is_seen] = np.sqrt(x50[is_seen] * recalled)
     return x50
 

@@ -1,13 +1,13 @@
 """A trained model: x50, its range, what is unfamiliar, and the powder factor for a target."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from . import methods
-from .blasts import NEW_SITE, POWDER, Blasts
+from .blasts import BLOCK, NEW_SITE, POWDER, Blasts
+from .outliers import is_lone
 
 ROUNDING = 1.02  # how far past the training blasts an input is still familiar
 SITE_LEEWAY = 1.5  # and how far past those of its own site
@@ -21,15 +21,19 @@ class Model:
     names: tuple[str, ...]
     sites: tuple[str, ...]
     widths: tuple[float, float]  # of the range, in natural logarithms: known site, new site
-    weights: methods.Weights  # with each site's size, and its lowest and highest inputs
+    weights: methods.Weights  # with each site's size, and the span of familiar inputs
 
     @classmethod
     def fit(cls, method: str, blasts: Blasts, widths: tuple[float, float], seed: int) -> "Model":
-        at_sites = [_with_burden(blasts[blasts.site == s]) for s in range(len(blasts.sites))]
+        values = _with_burden(blasts)
+        usual = np.where(is_lone(values, blasts), np.nan, values)
+        at_sites = [blasts.site == site for site in range(len(blasts.sites))]
+        # A row for each site, which keeps its lone values if it has no other, and one for all.
+        kept = [np.where(np.isnan(usual[at]).all(0), values[at], usual[at]) for at in at_sites]
         seen = {
-            "lowest": np.array([each.min(axis=0) for each in at_sites]),
-            "highest": np.array([each.max(axis=0) for each in at_sites]),
-            "sizes": np.bincount(blasts.site),
+            "lowest": np.array([np.fmin.reduce(each) for each in (*kept, usual)]),
+            "highest": np.array([np.fmax.reduce(each) for each in (*kept, usual)]),
+            "sizes": np.array([len(np.unique(blasts.ids[at])) for at in at_sites]),
         }
         weights = methods.fit(method, blasts, seed) | seen
         return cls(method, blasts.names, blasts.sites, widths, weights)
@@ -49,17 +53,18 @@ class Model:
     def placed(self, blasts: Blasts, is_unnamed: np.ndarray) -> Blasts:
         """Put a blast that names no site at the only site that it fits, if there is just one.
 
-        The powder factor has no say, or more explosive could move a blast to coarser rock.
+        The powder factor and block size have no say, or a change of either could move a blast to
+        another site, and x50 the wrong way.
         """
         site = blasts.site.copy()
         if len(self.sites) == 1:
             site[is_unnamed] = 0
             return replace(blasts, site=site)
-        used = np.flatnonzero(np.array(self.names) != POWDER)
+        used = np.flatnonzero(~np.isin(self.names, (POWDER, BLOCK)))
         inputs, matches = blasts.inputs[is_unnamed][:, used], np.zeros(is_unnamed.sum(), int)
         found = np.full(len(inputs), NEW_SITE)
         for index, (low, high) in enumerate(
-            zip(self.weights["lowest"][:, used], self.weights["highest"][:, used], strict=True)
+            zip(self._spans[0][:-1, used], self._spans[1][:-1, used], strict=True)
         ):
             fits = ((inputs >= low / RECOGNITION) & (inputs <= high * RECOGNITION)).all(axis=1)
             found[fits], matches = index, matches + fits
@@ -67,11 +72,10 @@ class Model:
         site[is_unnamed] = np.where((matches == 1) & ("modulus" in self.names), found, NEW_SITE)
         return replace(blasts, site=site)
 
-    @cached_property
+    @property
     def _spans(self) -> tuple[np.ndarray, np.ndarray]:
         """The lowest and highest inputs at each site, and then at all of them."""
-        low, high = self.weights["lowest"], self.weights["highest"]
-        return np.vstack([low, low.min(axis=0)]), np.vstack([high, high.max(axis=0)])
+        return self.weights["lowest"], self.weights["highest"]
 
     def unfamiliar(self, blasts: Blasts) -> np.ndarray:
         """For each blast, which inputs lie outside the training blasts, or else empty text.
@@ -103,8 +107,8 @@ class Model:
         """The powder factors that are familiar at each blast's site."""
         low, high = (each[:, self.names.index(POWDER)] for each in self._spans)
         return (
-            np.maximum(low[blasts.site] / SITE_LEEWAY, low[-1]),
-            np.minimum(high[blasts.site] * SITE_LEEWAY, high[-1]),
+            np.clip(low[blasts.site] / SITE_LEEWAY, low[-1], high[-1]),
+            np.clip(high[blasts.site] * SITE_LEEWAY, low[-1], high[-1]),
         )
 
     def powder_for(self, blasts: Blasts, target: float) -> np.ndarray:

@@ -7,10 +7,10 @@ import numpy as np
 from ..feedback import InputError, log, some
 from ..table import Table
 from .blasts import POWDER, RATIOS, Blasts
-from .columns import CHARGED, Columns, with_units
+from .columns import CHARGED, Columns, sources, with_units
 from .headings import PER_MASS, QUANTITIES
 
-AGREEMENT = 0.05  # between a ratio and the lengths beside it
+AGREEMENT = 0.05  # between an input and the design beside it
 MOST_WARNINGS = 20
 
 
@@ -26,6 +26,8 @@ class Records:
     def of(
         cls, table: Table, columns: Columns, names: tuple[str, ...], density: float | None
     ) -> "Records":
+        if density is not None and not 1 <= density <= QUANTITIES["density"].most:
+            raise InputError(f"The rock's density cannot be {density:g} t/m3. Granite has 2.7.")
         columns = with_units(table, columns)
         values = {
             quantity: table.numbers(column.name) * QUANTITIES[quantity].units[column.unit]
@@ -33,8 +35,9 @@ class Records:
         }
         records = cls(table, columns, values, np.ones(len(table)), np.full(len(table), "", object))
         log.info("Reading %s.", "; ".join(f"{q} from {c}" for q, c in records.described().items()))
+        required = {"x50", "density", *(part for name in names for part in sources(name, columns))}
         for quantity in columns:
-            records._check_cells(quantity)
+            records._check_cells(quantity, quantity in required)
         records._derive(names, density)
         return records
 
@@ -55,7 +58,7 @@ class Records:
             self.values.get(name, np.full(len(self.table), np.nan))[self.is_sound]
             for name in ("burden", "x50")
         )
-        return Blasts(names, inputs, site, sites, burden, x50)
+        return Blasts(names, inputs, site, sites, burden, x50, np.arange(len(site)))
 
     def fault_lines(self) -> list[str]:
         rows = zip(self.table.rows[~self.is_sound], self.faults[~self.is_sound], strict=True)
@@ -70,13 +73,16 @@ class Records:
                 rest = self.table.rows[~self.is_sound][MOST_WARNINGS:]
                 log.warning("Also rows %s.", some(rest, 1000))
 
-    def blame(self, row: np.integer, fault: str) -> None:
+    def blame(self, row: int | np.integer, fault: str) -> None:
         self.faults[row] += f"; {fault}" if self.faults[row] else fault
 
-    def _check_cells(self, quantity: str) -> None:
+    def _check_cells(self, quantity: str, is_required: bool) -> None:
+        """A column that only serves to check another may have blanks."""
         name, values = self.columns[quantity].name, self.values[quantity]
         written = self.table.labels(name)
-        for row in np.flatnonzero(~_is_possible(quantity, values)):
+        for row in np.flatnonzero(
+            ~_is_possible(quantity, values) & (is_required | (written != ""))
+        ):
             kind = "not possible" if values[row] > 0 else "not a positive number"
             said = f"{written[row]}, which is {kind}" if written[row] else "empty"
             self.blame(row, f"'{name}' is {said}")
@@ -84,10 +90,7 @@ class Records:
 
     def _derive(self, names: tuple[str, ...], density: float | None) -> None:
         values = self.values
-        if POWDER not in values:
-            charge, burden, spacing, height = (values[part] for part in CHARGED)
-            self._add(POWDER, charge / (burden * spacing * height))
-        else:
+        if POWDER in values:
             column = self.columns[POWDER]
             self.powder_unit[:] = QUANTITIES[POWDER].units[column.unit]
             if column.unit in PER_MASS:
@@ -99,19 +102,28 @@ class Records:
                     )
                 values[POWDER] = values[POWDER] * tonnes
                 self.powder_unit[:] *= tonnes
+        if set(CHARGED) <= set(values):
+            charge, burden, spacing, height = (values[part] for part in CHARGED)
+            self._add(POWDER, charge / (burden * spacing * height))
         for name, (above, below) in RATIOS.items():
             if name in names and above in values and below in values:
                 self._add(name, values[above] / values[below])
 
     def _add(self, name: str, derived: np.ndarray) -> None:
-        """A ratio that is also given may be stale, as when only the burden was edited."""
+        """An input that is also given may be stale, as when only the burden was edited."""
         given = self.values.setdefault(name, derived)
-        for row in np.flatnonzero(np.abs(given / derived - 1) > AGREEMENT):
-            self.blame(
-                row,
-                f"'{self.columns[name].name}' is {given[row]:.3g}, but {name} is "
-                f"{derived[row]:.3g}",
-            )
+        if name in self.columns:
+            column = self.columns[name].name
+            written = self.table.numbers(column)
+            expected = derived / (self.powder_unit if name == POWDER else 1)
+            rounding = 0 if (np.abs(written - written.round(1)) > 1e-6).any() else 0.0501
+            source = "the charge per hole and the pattern" if name == POWDER else "the lengths"
+            allowed = np.maximum(AGREEMENT * expected, rounding)
+            for row in np.flatnonzero(np.isfinite(given) & (np.abs(written - expected) > allowed)):
+                self.blame(
+                    row,
+                    f"'{column}' is {written[row]:.3g}, but {source} give {expected[row]:.3g}",
+                )
         for row in np.flatnonzero(np.isfinite(given) & ~_is_possible(name, given)):
             self.blame(row, f"{name} comes to {given[row]:.3g}, which is not possible")
 

@@ -16,6 +16,7 @@ from .blasts import Blasts
 Learner = Callable[[Blasts, list[np.ndarray], int], list[np.ndarray]]
 
 ONE, TEN, SITE = "one blast", "a tenth", "one site"
+FOLDS = 10
 MOST_SINGLY = 300  # past this, ten folds give the same figures much sooner
 MOST_SITE_FOLDS = 20
 ENOUGH_SITES = 9  # for the next to lie within them nine times in ten
@@ -24,10 +25,13 @@ LEAST_WIDENING = 1.25
 
 
 def folds_of(blasts: Blasts, seed: int) -> dict[str, np.ndarray]:
-    """Each way of leaving blasts out that these allow, as a fold for each blast."""
-    each, alike = np.arange(len(blasts)), np.zeros(len(blasts))
-    folds = {ONE: each} if len(blasts) <= MOST_SINGLY else {}
-    folds[TEN] = group_folds(alike, each, 10, seed)
+    """Each way of leaving blasts out that these allow, as a fold for each row.
+
+    One blast is left out as published, with any other blast of the same inputs still in training.
+    """
+    alike = np.zeros(len(blasts))
+    folds = {ONE: blasts.ids} if len(blasts) <= MOST_SINGLY else {}
+    folds[TEN] = group_folds(alike, blasts.groups(), FOLDS, seed)
     if len(blasts.sites) > 1:
         folds[SITE] = group_folds(alike, blasts.site, MOST_SITE_FOLDS, seed)
     return folds
@@ -58,14 +62,20 @@ def scores(measured: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     }
 
 
-def half_width(errors: np.ndarray) -> float:
-    """The error that the next blast stays within nine times in ten (split conformal prediction)."""
-    rank = -(-9 * (len(errors) + 1) // 10)
-    return float(np.sort(errors)[min(rank, len(errors)) - 1])
+def half_width(errors: np.ndarray, groups: np.ndarray) -> float:
+    """The error that the next blast stays within nine times in ten (split conformal prediction).
+
+    A group of twins counts once, and its rows share that count.
+    """
+    if not len(errors):
+        return 0.0
+    order, count = np.argsort(errors), len(np.unique(groups))
+    counted = np.cumsum(1 / np.bincount(groups)[groups[order]])
+    rank = min(-(-9 * (count + 1) // 10), count)
+    return float(errors[order[np.searchsorted(counted, rank - 1e-6)]])
 
 
-def new_site_width(errors: np.ndarray, sites: int, known_width: float) -> float:
-    measured = half_width(errors) if len(errors) else 0
+def new_site_width(measured: float, sites: int, known_width: float) -> float:
     assumed = np.hypot(known_width, ASSUMED_SITE_ERROR) if sites < ENOUGH_SITES else 0
     return float(max(measured, assumed, LEAST_WIDENING * known_width))
 
@@ -78,45 +88,52 @@ class Validation:
     predicted: dict[str, np.ndarray]
     widths: dict[str, float]  # at a known site (TEN), and at a new one (SITE)
     is_covered: dict[str, np.ndarray]  # by a range that was sized without the blast's fold
+    unseen: np.ndarray  # x50 as predicted without the blast or its twins
 
     @classmethod
     def of(cls, method: str, blasts: Blasts, seed: int) -> "Validation":
         learn, folds = learner(method), folds_of(blasts, seed)
-        predicted, inner = {}, {}
+        predicted, nested, groups = {}, {}, blasts.groups()
         for way in steps(folds):
             predicted[way] = held_out(learn, blasts, folds[way], seed)
             if way != ONE:
-                inner[way] = _inner_errors(learn, blasts, folds[way], seed)
+                nested[way] = _inner_widths(learn, blasts, folds[way], seed)
         errors = {way: np.abs(np.log(x50 / blasts.x50)) for way, x50 in predicted.items()}
-        nested = {TEN: np.array([half_width(each) for each in inner[TEN]])}
         known = float(np.median(nested[TEN]))  # the very width that is tested, and steady
-        new = new_site_width(errors.get(SITE, np.zeros(0)), len(blasts.sites), known)
+        measured = half_width(errors[SITE], groups) if SITE in folds else 0
+        new = new_site_width(measured, len(blasts.sites), known)
         if SITE in folds:
             # Without the floor from known sites, in which the held-out site had a part.
             nested[SITE] = np.array(
-                [new_site_width(each, len(blasts.sites), 0) for each in inner[SITE]]
+                [new_site_width(each, len(blasts.sites), 0) for each in nested[SITE]]
             )
         is_covered = {way: errors[way] <= width[folds[way]] for way, width in nested.items()}
+        unseen = predicted.get(ONE, predicted[TEN]).copy()
         if ONE in folds:
-            is_covered[ONE] = errors[ONE] <= nested[TEN][folds[TEN]]
-        return cls(folds, predicted, {TEN: known, SITE: new}, is_covered)
+            masks = [groups == group for group in np.unique(groups)]
+            masks = [mask for mask in masks if np.ptp(blasts.ids[mask])]  # the rest are done
+            for mask, x50 in zip(masks, learn(blasts, masks, seed), strict=True):
+                unseen[mask] = x50
+            is_covered[ONE] = np.abs(np.log(unseen / blasts.x50)) <= nested[TEN][folds[TEN]]
+        return cls(folds, predicted, {TEN: known, SITE: new}, is_covered, unseen)
 
     @property
     def finest(self) -> str:
         return ONE if ONE in self.folds else TEN
 
 
-def _inner_errors(learn: Learner, blasts: Blasts, folds: np.ndarray, seed: int) -> list[np.ndarray]:
-    """For each fold, the held-out errors of a validation that never saw it.
+def _inner_widths(learn: Learner, blasts: Blasts, folds: np.ndarray, seed: int) -> np.ndarray:
+    """For each fold, the half width from a validation that never saw it.
 
     A model without two folds serves both, which halves the work.
     """
     count = folds.max() + 1
     pairs = list(combinations(range(count), 2)) if count > 2 else []
     masks = [np.isin(folds, pair) for pair in pairs]
-    errors: list[list[float]] = [[] for _ in range(count)]
+    errors, groups = np.full((count, len(blasts)), np.nan), blasts.groups()
     for pair, mask, x50 in zip(pairs, masks, learn(blasts, masks, seed), strict=True):
-        error = np.abs(np.log(x50 / blasts.x50[mask]))
         for fold in pair:
-            errors[fold].extend(error[folds[mask] != fold])
-    return [np.array(each) for each in errors]
+            error = np.abs(np.log(x50 / blasts.x50[mask]))
+            errors[fold, mask] = np.where(folds[mask] == fold, np.nan, error)
+    tested = zip(errors, ~np.isnan(errors), strict=True)
+    return np.array([half_width(each[rows], groups[rows]) for each, rows in tested])

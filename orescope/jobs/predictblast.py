@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from ..blast.blasts import NEW_SITE, POWDER, Blasts
-from ..blast.columns import headings_of, needed, recognise, unit_needed
+from ..blast.blasts import BLOCK, NEW_SITE, POWDER, Blasts
+from ..blast.columns import headings_of, needed, recognise, unit_needed, units_folded
 from ..blast.headings import QUANTITIES, quantity_of, split_unit
 from ..blast.kuzram import passing
 from ..blast.model import Model
@@ -34,20 +34,20 @@ def run(
 ) -> Result:
     _check_sizes(target_x50, oversize, uniformity)
     manifest, weights = read_model(model, "blast")
-    trained, table = Model.from_parts(manifest["model"], weights), read_table(input)
+    trained, table = Model.from_parts(manifest["model"], weights), units_folded(read_table(input))
     if len(table) > MOST:
         raise InputError(
             f"'{table.name}' has {len(table):,} blasts, over the limit of {MOST:,}. Split it."
         )
     columns = recognise(table, _headings(table, manifest, read_as, site_field))
     site_column = columns["site"].name if "site" in columns else None
-    columns.pop("x50", None)
-    earlier = manifest["columns"].get(POWDER, {}).get("unit", "kg/m3")
-    if POWDER in columns and not columns[POWDER].unit and earlier != "kg/m3":
-        raise unit_needed(
-            table, POWDER, columns[POWDER], f"names no unit, and training had {earlier}"
-        )
     used = needed(table, columns, trained.names, "")
+    for quantity in (POWDER, BLOCK, "modulus", "charge per hole"):  # no other column settles these
+        usual = next(iter(QUANTITIES[quantity].units))
+        earlier = manifest["columns"].get(quantity, {}).get("unit", usual)
+        if quantity in used and not used[quantity].unit and earlier != usual:
+            fault = f"names no unit, and training had {earlier}"
+            raise unit_needed(table, quantity, used[quantity], fault)
     records = Records.of(table, used, trained.names, density or manifest["density"])
     if not records.is_sound.any():
         raise InputError(
@@ -103,6 +103,8 @@ def _check_sizes(target: float | None, oversize: float | None, uniformity: float
     ):
         if size is not None and not 0 < size <= most:
             raise InputError(f"The {label} cannot be {size:g} m. Give it in metres: 30 cm is 0.3.")
+    if uniformity is not None and not uniformity > 0:
+        raise InputError(f"The uniformity cannot be {uniformity:g}. It is usually 0.8 to 2.")
     if (oversize is None) != (uniformity is None):
         raise InputError("The share of oversize takes both its size and the uniformity. Give both.")
 
@@ -127,7 +129,7 @@ def _headings(
     if site_field:
         headings = {n: h for n, h in headings.items() if quantity_of(h) != "site"}
         headings[table.column(site_field)] = "site"
-    return headings
+    return {n: h for n, h in headings.items() if quantity_of(h) not in ("x50", "blast")}
 
 
 def _planned_blasts(records: Records, model: Model, site_column: str | None) -> Blasts:

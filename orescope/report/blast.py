@@ -32,20 +32,28 @@ MOST_AVERAGED = 200
 
 
 def verdict(blasts: Blasts, validation: Validation) -> str:
-    def figures(way: str) -> str:
-        found = scores(blasts.x50, validation.predicted[way])
+    def figures(x50: np.ndarray) -> str:
+        found = scores(blasts.x50, x50)
         return f"{found['MAE']:.3f} m on average (R2 {found['R2']:.2f})"
 
-    known = f"Blasts that the model had not seen were missed by {figures(validation.finest)}."
+    text = f"Blasts that the model had not seen were missed by {figures(validation.unseen)}."
+    if (plain := figures(validation.predicted[validation.finest])) != figures(validation.unseen):
+        text += (
+            " Plain leave-one-out, which gives the output R2, keeps blasts with the same inputs in "
+            f"training, and misses by {plain}."
+        )
     if SITE not in validation.folds:
-        return f"{known} With one site, how it does at another could not be tested."
-    return f"{known} With their whole site unseen, they were missed by {figures(SITE)}."
+        return f"{text} With one site, how it does at another could not be tested."
+    return (
+        f"{text} With their whole site unseen, blasts were missed by "
+        f"{figures(validation.predicted[SITE])}."
+    )
 
 
 def cautions(model: Model, blasts: Blasts, validation: Validation) -> list[str]:
-    average = held_out(site_average, blasts, validation.folds[validation.finest], 0)
-    found, predicted = [], validation.predicted[validation.finest]
-    ours, plain = (scores(blasts.x50, each)["MAE"] for each in (predicted, average))
+    folds = blasts.groups() if ONE in validation.folds else validation.folds[TEN]
+    found, average = [], held_out(site_average, blasts, folds, 0)
+    ours, plain = (scores(blasts.x50, each)["MAE"] for each in (validation.unseen, average))
     if ours > LITTLE_BETTER * plain:
         found.append(
             "The model does little or no better than the average of a site's past blasts, which "
@@ -77,11 +85,12 @@ def training(
     blasts: Blasts,
     validation: Validation,
     rivals: Rivals,
+    warnings: list[str],
     faults: list[str],
     settings: dict[str, Any],
 ) -> Report:
     report = Report("Blast fragmentation", verdict(blasts, validation), settings)
-    for caution in cautions(model, blasts, validation):
+    for caution in warnings:
         report.caution(caution)
     if faults:
         report.caution(f"{len(faults):,} row(s) were left out. They are listed at the end.")
@@ -100,7 +109,8 @@ def _ranges(report: Report, blasts: Blasts, validation: Validation) -> None:
     report.section(
         "The 90% range",
         "It comes from the errors on held-out blasts. To test it, each blast's range was sized "
-        "again without that blast's fold or site.",
+        "again without that blast's fold or site. Blasts with the same inputs are held out "
+        "together.",
     )
     middle = np.median(blasts.x50)
     report.table(
@@ -187,21 +197,21 @@ def _lay_out(plots: list[Any], top: float) -> None:
 
 
 def _twins(blasts: Blasts, validation: Validation) -> str:
-    is_alone = blasts.twins() == 0
-    if is_alone.all():
-        return "No blast shares its inputs with another."
+    groups, first = blasts.groups(), np.unique(blasts.ids, return_index=True)[1]
     text = (
-        f"{(~is_alone).sum():,} of the {len(blasts):,} blasts share their inputs with another. "
-        "That "
-        "flatters leaving out one blast, and ten folds, since the twin stays in training."
+        f"The {len(blasts):,} rows are {len(first):,} blasts, each left out with all its rows. "
+        if len(first) < len(blasts)
+        else ""
     )
-    if not is_alone.any():
-        return text
-    error = np.abs(validation.predicted[validation.finest] - blasts.x50)
-    return (
-        f"{text} This model missed them by {error[~is_alone].mean():.3f} m on average, and the "
-        f"others by {error[is_alone].mean():.3f} m."
-    )
+    if not (twins := (np.bincount(groups[first])[groups[first]] > 1).sum()):
+        return f"{text}No blast shares its inputs with another."
+    text += f"{twins:,} of the {len(first):,} blasts share their inputs with another. "
+    if ONE in validation.folds:
+        text += (
+            "That flatters leaving out one blast, since its twin stays in training. With twins "
+            f"left out too, this model has R2 {scores(blasts.x50, validation.unseen)['R2']:.3f}. "
+        )
+    return f"{text}The ten folds keep twins together."
 
 
 def _effects(report: Report, model: Model, blasts: Blasts) -> None:
@@ -245,12 +255,12 @@ def _sites(report: Report, blasts: Blasts, validation: Validation) -> None:
     report.section(
         "Site by site", "A bias above 1 means that the rock broke more coarsely than predicted."
     )
-    known, new = (validation.predicted[way] for way in (validation.finest, SITE))
+    known, new = validation.unseen, validation.predicted[SITE]
     report.table(
         [
             {
                 "Site": name,
-                "Blasts": (rows := blasts.site == site).sum(),
+                "Blasts": len(np.unique(blasts.ids[rows := blasts.site == site])),
                 "Mean x50, m": blasts.x50[rows].mean(),
                 "MAE as a known site, m": round(np.abs(known - blasts.x50)[rows].mean(), 3),
                 "Within the range": f"{validation.is_covered[validation.finest][rows].mean():.0%}",

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 
-from orescope.blast import kuzram, law, methods, rivals
-from orescope.blast.blasts import INPUTS, NEW_SITE, POWDER, Blasts
+from orescope.blast import envelope, kuzram, law, methods, rivals
+from orescope.blast.blasts import BLOCK, INPUTS, NEW_SITE, POWDER, Blasts
 from orescope.blast.model import Model
 from orescope.blast.validation import ONE, SITE, TEN, Validation, half_width, held_out, scores
 
@@ -24,7 +24,9 @@ def planted(count, sites=4, noise=0.1, seed=0, shift=0.3):
     shifts = np.random.default_rng(99).normal(0, shift, sites)
     x50 = 0.3 * np.exp(logs @ EXPONENTS + shifts[site] + random.normal(0, noise, count))
     names = tuple(f"site {index}" for index in range(sites))
-    return Blasts(INPUTS, USUAL * np.exp(logs), site, names, np.full(count, np.nan), x50)
+    return Blasts(
+        INPUTS, USUAL * np.exp(logs), site, names, np.full(count, np.nan), x50, np.arange(count)
+    )
 
 
 def test_kuz_ram_gives_the_textbook_figures():
@@ -75,7 +77,7 @@ def test_validation_scores_the_very_model_that_is_kept(method, sites):
 def test_our_extra_trees_agree_with_scikit_learn():
     past, planned = planted(150, sites=1), planted(300, sites=1, seed=1)
     weights = methods.fit("hybrid", past, 0)
-    ours = methods.predict(weights, planned) ** 2 / law.predict(weights, planned)
+    ours = methods._sum_of_leaves(weights, methods._with_level(weights, planned))
     library = ExtraTreesRegressor(max_depth=8, monotonic_cst=[0, 0, 0, 0, -1, 0, 0], random_state=0)
     theirs = library.fit(np.log(past.inputs), past.x50).predict(np.log(planned.inputs))
     assert scores(theirs, ours)["R2"] > 0.93
@@ -91,12 +93,38 @@ def test_more_explosive_never_predicts_coarser_rock(seed, method, contrary):
     assert (np.diff(curves, axis=0) <= 1e-12).all()
 
 
-def test_a_new_site_never_gets_finer_rock_from_larger_blocks():
-    past = planted(200)
-    past = replace(past, x50=past.x50 / past.input("block size") ** 2)
-    planned = replace(past, site=np.full(200, NEW_SITE))
-    model = Model.fit("hybrid", past, (0.2, 0.8), 0)
-    assert (model.x50(planned.given("block size", 2)) >= model.x50(planned)).all()
+@given(st.integers(0, 10_000), st.sampled_from(["hybrid", "power_law"]), st.floats(-2, 1))
+def test_larger_blocks_never_predict_finer_rock(seed, method, contrary):
+    past = planted(30, noise=0.4, seed=seed)
+    past = replace(past, x50=past.x50 * past.input(BLOCK) ** contrary)
+    model = Model.fit(method, past, (0.2, 0.8), seed)
+    planned = replace(past[:10], site=np.r_[past.site[:5], [NEW_SITE] * 5])
+    tried = [planned.given(BLOCK, each) for each in np.geomspace(0.4, 2, 40)]
+    curves = [model.x50(model.placed(each, np.arange(10) > 5)) for each in tried]
+    assert (np.diff(curves, axis=0) >= -1e-12).all()
+
+
+def test_the_envelope_is_that_of_the_trees_read_at_each_knot():
+    past = planted(80, noise=0.4)
+    trees = methods.fit("hybrid", past, 0)
+    rows = np.repeat(methods._with_level(trees, past[:3]), envelope.KNOTS, axis=0)
+    rows[:, 5] = np.tile(trees["knots"], 3)
+    curves = methods._sum_of_leaves(trees, rows).reshape(3, -1)
+    assert (np.diff(curves) < 0).any()
+    expected = [(c[: k + 1].max() + c[k:].min()) / 2 for c in curves for k in range(len(c))]
+    assert envelope.rising_sum(trees, rows, 5) == pytest.approx(expected)
+
+
+def test_twins_share_a_fold_and_count_once():
+    blasts = planted(40, sites=1)
+    blasts.inputs[1], blasts.ids[2], blasts.inputs[3] = blasts.inputs[0], 1, blasts.inputs[2]
+    first = Validation.of("hybrid", blasts, 0)
+    assert len(set(blasts.groups())) == 37
+    assert len(set(first.folds[TEN][:4])) == 1
+    blasts.x50[0] *= 3
+    assert (Validation.of("hybrid", blasts, 0).unseen[:4] == first.unseen[:4]).all()
+    groups = np.r_[np.zeros(100, int), np.arange(19)]
+    assert half_width(groups + 1.0, groups) == 18
 
 
 def test_a_held_out_blast_has_no_say_in_its_prediction_or_its_range():
@@ -140,7 +168,7 @@ def test_the_range_holds_for_fresh_blasts():
     errors = np.abs(np.log(law.predict(law.fit(past), fresh) / fresh.x50))
     assert np.mean(errors <= validation.widths[TEN]) == pytest.approx(0.9, abs=0.04)
     assert validation.widths[SITE] > 2 * validation.widths[TEN]
-    assert half_width(np.arange(1.0, 20)) == 18
+    assert half_width(np.arange(1.0, 20), np.arange(19)) == 18
 
 
 @pytest.mark.parametrize("method", methods.METHODS)
