@@ -1,5 +1,6 @@
 """Run one job: a JSON request on standard input; progress, log and result as JSON lines out."""
 
+import gc
 import importlib
 import json
 import logging
@@ -59,7 +60,10 @@ def main() -> int:
         logger.propagate = False
     request = json.loads(sys.stdin.buffer.readline())
     try:
+        gc.disable()  # imports make no garbage, and looking for it takes a fifth of their time
         run = importlib.import_module(f"orescope.jobs.{request['job']}").run
+        gc.freeze()
+        gc.enable()
         hints = typing.get_type_hints(run)
         result = run(
             **{name: _typed(value, hints[name]) for name, value in request["arguments"].items()}
@@ -84,4 +88,6 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    status = main()
+    gc.freeze()  # spares a last collection
+    sys.exit(status)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
+import scipy
 
 from ..evidence.layers import Layer
 from ..geostats.samples import Samples
@@ -62,7 +62,7 @@ def beside_nearest(
         own = samples if samples.domains is None else samples[samples.domains == code]
         if len(own):
             xyz = grid.centres(blocks.iloc[rows, :3].to_numpy())
-            distance, nearest = KDTree(own.xyz).query(xyz, workers=-1)
+            distance, nearest = scipy.spatial.KDTree(own.xyz).query(xyz, workers=-1)
             blocks.loc[rows, ["declustered", "distance"]] = np.c_[own.values[nearest], distance]
     return blocks.dropna()
 

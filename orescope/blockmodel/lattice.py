@@ -1,9 +1,9 @@
 """Find the grid that a table of block centres lies on. Sizes run east, north, up in it."""
 
 import numpy as np
+import scipy
 from affine import Affine
 from pyproj import CRS
-from scipy.spatial import KDTree
 
 from ..feedback import InputError
 from ..grid import Grid
@@ -107,7 +107,7 @@ def _rotations(plan: np.ndarray) -> list[float]:
     """The azimuths that the grid's north may have, from the directions between nearest centres."""
     if len(plan) < 2:
         return [0.0]
-    tree, asked = KDTree(plan), plan[:: len(plan) // GLIMPSE + 1]
+    tree, asked = scipy.spatial.KDTree(plan), plan[:: len(plan) // GLIMPSE + 1]
     distance, nearest = tree.query(asked, k=[2])
     steps = (plan[nearest[:, 0]] - asked)[distance[:, 0] < 1.1 * distance.min()] @ [1, 1j]
     angle, shortest = -np.degrees(np.angle(np.sum(steps**4)) / 4), np.abs(steps).mean()
@@ -141,7 +141,10 @@ def _rotations(plan: np.ndarray) -> list[float]:
 
 def _spacing(local: np.ndarray, block: np.ndarray) -> np.ndarray:
     """The size of blocks that are all alike. `block` stands in where the centres cannot show it."""
-    tree, asked = KDTree(local, balanced_tree=False), local[:: len(local) // GLIMPSE + 1]
+    tree, asked = (
+        scipy.spatial.KDTree(local, balanced_tree=False),
+        local[:: len(local) // GLIMPSE + 1],
+    )
     apart = tree.query(asked, k=[2])[0][:, 0]
     least = 0.1 * np.min(apart[apart > 0], initial=np.inf)
     size = block.copy()

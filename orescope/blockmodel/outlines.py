@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 import shapely
-from scipy.spatial import KDTree
 
 from ..geostats.samples import Samples
 from ..grid import Grid
@@ -69,7 +69,12 @@ def drawn_samples(
         if len(inside) and len(others := logged[logged.values != code]):
             rim = np.setdiff1d(outline.blocks(grid, 1.5 * grid.spacing.max()), inside)
             outer.append(
-                np.c_[rim, others.values[KDTree(others.xyz).query(centres(rim))[1]].astype(int)]
+                np.c_[
+                    rim,
+                    others.values[scipy.spatial.KDTree(others.xyz).query(centres(rim))[1]].astype(
+                        int
+                    ),
+                ]
             )
     pairs = np.concatenate(inner + outer)
     flat, first = np.unique(pairs[:, 0], return_index=True)

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from ..feedback import InputError
-from ..geostats.lanes import kernel
 from ..grid import Grid, Window, shape_of
+from ..kernels import kernel
 
 
 def signed_volume(vertices: np.ndarray, faces: np.ndarray) -> float:
@@ -73,14 +72,16 @@ class Crossings:
     def __init__(self, solid: Solid, grid: Grid) -> None:
         found = _cross(grid.position(solid.vertices) - 0.5, solid.faces, *grid.shape[1:])
         level, (row, column, face) = found[:, 0], found[:, 1:].astype(int).T
-        links = coo_array(
+        links = scipy.sparse.coo_array(
             (
                 np.ones(2 * len(solid.faces)),
                 (solid.faces[:, :2].ravel(), solid.faces[:, 1:].ravel()),
             ),
             (len(solid.vertices),) * 2,
         )
-        body = connected_components(links, directed=False)[1][solid.faces[face, 0]]
+        body = scipy.sparse.csgraph.connected_components(links, directed=False)[1][
+            solid.faces[face, 0]
+        ]
         # Files cannot be trusted to face outward. Down a column, a body is entered and left by
         # turns.
         side = np.empty(len(level), int)

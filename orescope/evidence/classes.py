@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from ..feedback import steps
 from ..geostats.fitting import FEWEST_SAMPLES, fit_variogram
@@ -79,6 +79,6 @@ def blind_classes(logged: Samples, count: int, plan: Plan, seed: int) -> dict[st
         seen, xyz = logged[fold != each], logged.xyz[fold == each]
         kriged = ClassKriging(seen, None, count, plan).predict(xyz)[:, 0]
         commonest = np.full(len(xyz), np.bincount(seen.values.astype(int)).argmax())
-        nearest = seen.values[KDTree(seen.xyz).query(xyz)[1]]
+        nearest = seen.values[scipy.spatial.KDTree(seen.xyz).query(xyz)[1]]
         guesses[:, fold == each] = np.where(np.isnan(kriged), commonest, kriged), nearest, commonest
     return dict(zip(("kriging", "nearest", "commonest"), guesses, strict=True))

@@ -1,7 +1,7 @@
 """Multi-element geochemistry: log-ratios, their principal components, and anomaly thresholds."""
 
 import numpy as np
-from scipy.special import ndtri
+import scipy
 
 
 def centred_log_ratios(parts: np.ndarray) -> np.ndarray:
@@ -33,8 +33,8 @@ def thresholds(values: np.ndarray, censored: np.ndarray) -> tuple[float, float, 
     if share >= 0.25 or not spread:
         levels = max(share, 0.5) + (1 - max(share, 0.5)) * np.array([0.1, 0.6])
         low, high = np.quantile(logs, levels.clip(max=1))
-        spread = (high - low) / np.diff(ndtri(levels.clip(0, [0.998, 0.999])))[0]
-        middle = low - spread * ndtri(min(levels[0], 0.998))
+        spread = (high - low) / np.diff(scipy.special.ndtri(levels.clip(0, [0.998, 0.999])))[0]
+        middle = low - spread * scipy.special.ndtri(min(levels[0], 0.998))
     floor = values[censored].max(initial=0)
     background, anomalous, strong = np.exp(middle + spread * np.array([0, 2, 3])) * (1 + 1e-9)
     return float(background), float(max(anomalous, floor)), float(max(strong, floor))

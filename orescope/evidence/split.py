@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
+import scipy
 
 from ..feedback import InputError
 from ..geostats.samples import Samples, families, places
@@ -55,7 +55,9 @@ class Split:
     def record_nearness(self, skill: Skill, fold: int) -> None:
         """The baseline that every geologist has: look close to what is known."""
         known, rows = self.known, self.training(fold)
-        distance = KDTree(known.xyz[rows & known.ore]).query(known.xyz[self.folds == fold])[0]
+        distance = scipy.spatial.KDTree(known.xyz[rows & known.ore]).query(
+            known.xyz[self.folds == fold]
+        )[0]
         share = np.average(known.ore[rows], weights=known.learning_weight[rows])
         skill.record(NEARNESS, fold, -distance, -np.quantile(distance, share))
 
@@ -113,7 +115,9 @@ class Split:
                 samples = layer.recipe.samples
                 visible = samples.xyz[self.blindfold(fold, self.groups).sees(samples)[0]]
                 seen = visible if len(visible) else seen
-            distance[self.folds == fold] = KDTree(seen).query(known.xyz[self.folds == fold])[0]
+            distance[self.folds == fold] = scipy.spatial.KDTree(seen).query(
+                known.xyz[self.folds == fold]
+            )[0]
         rows = self.folds >= 0
         return Skill(
             known.ore[rows], known.weight[rows], self.groups[rows], self.folds[rows], distance[rows]
@@ -177,7 +181,7 @@ def _deepest(
 def _by_hole(known: Known, groups: np.ndarray, near: float) -> Callable[[Samples], np.ndarray]:
     """Match samples to known holes by name, and by place where they were renamed or unnamed."""
     names, first = np.unique(np.asarray(known.holes), return_index=True)
-    tree = KDTree(known.xyz)
+    tree = scipy.spatial.KDTree(known.xyz)
     along = np.median(tree.query(known.xyz, k=[2])[0])  # the usual distance between rows
 
     def grouping(samples: Samples) -> np.ndarray:

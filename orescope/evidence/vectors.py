@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 import shapely
-from scipy.signal import fftconvolve
-from scipy.spatial import KDTree
 
 from ..feedback import InputError
 from ..grid import Grid, Window
@@ -47,7 +46,7 @@ class Segments:
 class Distance:
     def __init__(self, segments: Segments) -> None:
         self.segments = segments
-        self.tree = KDTree(np.r_[segments.start, segments.end], balanced_tree=False)
+        self.tree = scipy.spatial.KDTree(np.r_[segments.start, segments.end], balanced_tree=False)
 
     def __call__(self, xy: np.ndarray) -> np.ndarray:
         """To the closest of the few segments whose ends are nearest."""
@@ -72,7 +71,7 @@ def density(segments: Segments, grid: Grid, window: Window, radius: float) -> np
     rows, columns = np.ogrid[-margin[0] : margin[0] + 1, -margin[1] : margin[1] + 1]
     apart = np.hypot(rows * grid.spacing[1], columns * grid.spacing[2])
     disc = (0.5 + (radius - apart) / grid.spacing[1:].mean()).clip(0, 1)  # rim cells count in part
-    sums = fftconvolve(amounts, disc, "valid")
+    sums = scipy.signal.fftconvolve(amounts, disc, "valid")
     return np.where(sums > 1e-9 * amounts.max(), sums, 0) / (disc.sum() * grid.spacing[1:].prod())
 
 

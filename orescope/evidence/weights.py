@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit, ndtr
+import scipy
 
 from ..feedback import InputError
 from ..learning.metrics import Ranking
@@ -187,14 +187,14 @@ class WeightsOfEvidence:
     def posterior(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Of values as (rows, layers): a unit cell's chance of a deposit, and its deviation."""
         odds, variance = (
-            np.full(len(values), logit(self.deposits / self.area)),
+            np.full(len(values), scipy.special.logit(self.deposits / self.area)),
             np.full(len(values), 1 / self.deposits),
         )
         for each, table, column in zip(self.steps, self.tables, values.T, strict=True):
             index = each.index(column)
             odds += np.append(table["weight"], 0)[index]  # missing evidence weighs nothing
             variance += np.append(table["s_weight"] ** 2, 0)[index]
-        return (chance := expit(odds)), chance * np.sqrt(variance)
+        return (chance := scipy.special.expit(odds)), chance * np.sqrt(variance)
 
     def score(self, values: np.ndarray) -> np.ndarray:
         return self.posterior(values)[0].astype(np.float32)
@@ -210,4 +210,4 @@ def independence(conditions: pd.DataFrame, deposits: float) -> tuple[float, floa
     """
     predicted = float(conditions["area"] @ conditions["posterior"])
     deviation = np.linalg.norm(conditions["area"] * conditions["deviation"])
-    return predicted, float(ndtr((deposits - predicted) / deviation))
+    return predicted, float(scipy.special.ndtr((deposits - predicted) / deviation))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import least_squares
+import scipy
 
 from ..feedback import InputError
 from .experimental import Experimental, Lags, default_edges
@@ -180,7 +180,7 @@ def _least_squares(
     )
     best = min(
         (
-            least_squares(
+            scipy.optimize.least_squares(
                 lambda x: misfits(x[None])[0], start, slopes, bounds=(lower, upper), ftol=1e-5
             )
             for start in starts

@@ -1,9 +1,7 @@
 """The ground surface, as far as drillholes show it."""
 
 import numpy as np
-from scipy.interpolate import LinearNDInterpolator
-from scipy.spatial import KDTree, QhullError
-from scipy.spatial.distance import cdist
+import scipy
 
 from ..feedback import log
 from .samples import Samples, places
@@ -44,7 +42,11 @@ def _uppermost(collars: np.ndarray, samples: np.ndarray) -> np.ndarray:
     cell = max(np.ptp(points[:, :2], axis=0).max() / 100, 1e-6)
     points = points[np.unique((points[:, :2] // cell) @ [1e6, 1], return_index=True)[1]]
     lowest_ground = [
-        (points[:, 2] - BENCH - STEEPEST * cdist(some[:, :2], points[:, :2])).max(axis=1)
+        (
+            points[:, 2]
+            - BENCH
+            - STEEPEST * scipy.spatial.distance.cdist(some[:, :2], points[:, :2])
+        ).max(axis=1)
         for some in np.array_split(collars, len(collars) // 500 + 1)
     ]
     covered = collars[:, 2] < np.concatenate(lowest_ground)
@@ -55,12 +57,12 @@ def ground_surface(collars: np.ndarray, xy: np.ndarray) -> np.ndarray:
     """Elevations at points: triangles between collars, and beyond them their downhill trend."""
     origin = collars[:, :2].mean(axis=0)
     plan, xy = collars[:, :2] - origin, xy - origin
-    nearest = KDTree(plan).query(xy)[1]
+    nearest = scipy.spatial.KDTree(plan).query(xy)[1]
     slope = np.linalg.lstsq(plan, collars[:, 2] - collars[:, 2].mean(), rcond=0.05)[0]
     slope /= max(np.linalg.norm(slope) / STEEPEST, 1)
     outside = collars[nearest, 2] + np.minimum((xy - plan[nearest]) @ slope, 0)
     try:
-        inside = LinearNDInterpolator(plan, collars[:, 2])(xy)
-    except (QhullError, ValueError):  # fewer than three collars, or all in a line
+        inside = scipy.interpolate.LinearNDInterpolator(plan, collars[:, 2])(xy)
+    except (scipy.spatial.QhullError, ValueError):  # fewer than three collars, or all in a line
         return outside
     return np.where(np.isnan(inside), outside, inside)

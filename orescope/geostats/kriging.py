@@ -10,11 +10,7 @@ import numpy as np
 from ..cores import in_threads
 from ..feedback import InputError
 from ..grid import Grid, Window, first_cell, shape_of
-from .lanes import TAG_MASK
-from .neighbours import drop_distant, nearest
 from .samples import Samples, families, places
-from .sectors import nearest_by_sector
-from .systems import solve
 from .variogram import MODELS, Triple, Variogram, to_unit_sphere
 
 MAX_NEIGHBOURS = 1000
@@ -68,6 +64,8 @@ class OrdinaryKriging:
         order = np.argsort(holes, kind="stable")
 
         self.count_ = min(self.search.neighbours, len(first))
+        from .lanes import TAG_MASK
+
         if self.count_ > MAX_NEIGHBOURS or len(first) > TAG_MASK:
             raise InputError(
                 f"Kriging takes up to {MAX_NEIGHBOURS:,} neighbours from {TAG_MASK:,} samples, not "
@@ -122,6 +120,10 @@ class OrdinaryKriging:
     def _batch(
         self, targets: np.ndarray, slots: np.ndarray, left_out: int | None = None
     ) -> np.ndarray:
+        from .neighbours import drop_distant, nearest
+        from .sectors import nearest_by_sector
+        from .systems import solve
+
         candidates = np.arange(len(self.xyz_), dtype=np.int32)
         if left_out is not None:
             candidates = candidates[self.groups_ != left_out]

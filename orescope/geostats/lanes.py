@@ -17,10 +17,11 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
+from ..kernels import kernel  # noqa: F401
+
 WIDTH = 8
 TAG_MASK = 2**24 - 1
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
 inlined = njit(inline="always", error_model="numpy")
 
 Lanes = Any  # exists only inside compiled code

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..kernels import kernel
 from .lanes import (
     TAG_MASK,
     WIDTH,
@@ -16,7 +17,6 @@ from .lanes import (
     absolute,
     if_less,
     inlined,
-    kernel,
     less_bits,
     load,
     maximum,

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
+import scipy
 
 SAME_PLACE = 1e-3  # samples this close are one
 
@@ -32,8 +30,10 @@ class Samples:
 
 
 def _components(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    links = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
-    return connected_components(links, directed=False)[1]
+    links = scipy.sparse.coo_array(
+        (np.ones(len(first), bool), (first, second)), shape=(count, count)
+    )
+    return scipy.sparse.csgraph.connected_components(links, directed=False)[1]
 
 
 def places(xyz: np.ndarray) -> np.ndarray:
@@ -42,7 +42,7 @@ def places(xyz: np.ndarray) -> np.ndarray:
     packed = np.ascontiguousarray(xyz + 0.0).view("V24").ravel()
     _, first, repeat = np.unique(packed, return_index=True, return_inverse=True)
     order = np.argsort(first)
-    pairs = KDTree(xyz[first[order]], balanced_tree=False).query_pairs(
+    pairs = scipy.spatial.KDTree(xyz[first[order]], balanced_tree=False).query_pairs(
         SAME_PLACE, output_type="ndarray"
     )
     return _components(len(first), pairs[:, 0], pairs[:, 1])[np.argsort(order)[repeat]]
@@ -77,7 +77,7 @@ def hole_distances(samples: Samples) -> np.ndarray:
     for bit in range(int(family.max()).bit_length()):
         side = family >> bit & 1
         for own in (0, 1):
-            tree = KDTree(samples.xyz[pool[side[pool] != own]], balanced_tree=False)
+            tree = scipy.spatial.KDTree(samples.xyz[pool[side[pool] != own]], balanced_tree=False)
             here = side[asked] == own
             nearest[here] = np.minimum(nearest[here], tree.query(samples.xyz[asked[here]])[0])
     return nearest

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from ..kernels import kernel
 from .lanes import (
     WIDTH,
     Lanes,
     absolute,
     if_less,
     inlined,
-    kernel,
     less_bits,
     load,
     maximum,

@@ -7,12 +7,12 @@ variance is C(block, block) - w·w + m² u·u, so no weights are formed.
 
 import numpy as np
 
+from ..kernels import kernel
 from .lanes import (
     WIDTH,
     Lanes,
     if_less,
     inlined,
-    kernel,
     load,
     maximum,
     minimum,

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..geostats.lanes import kernel
+from ..kernels import kernel
 
 RUN = 16  # rows
 

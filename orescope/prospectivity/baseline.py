@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, logit
+import scipy
 
 from ..evidence.layers import Layer
 from ..feedback import InputError, some
@@ -53,13 +52,13 @@ def start(layers: list[Layer], rows: Rows, anchor: int | None) -> Model:
     def line(weight: np.ndarray) -> list[float]:
         def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
             odds = line[0] + line[1] * sign * x
-            error = weight * (expit(odds) - rows.ore)
+            error = weight * (scipy.special.expit(odds) - rows.ore)
             # The light penalty keeps the slope finite where a layer parts the classes cleanly.
             value = (weight * (np.logaddexp(0, odds) - rows.ore * odds)).sum() + 0.01 * line[1] ** 2
             return value, np.array([error.sum(), sign * (error * x).sum() + 0.02 * line[1]])
 
         bounds = [(None, None), (LEAST_SLOPE, None)]
-        intercept, slope = minimize(loss, [0, 1], jac=True, bounds=bounds).x
+        intercept, slope = scipy.optimize.minimize(loss, [0, 1], jac=True, bounds=bounds).x
         return [float(intercept - draw_offset(rows)), float(sign * slope)]
 
     names, group = np.unique(rows.groups, return_inverse=True)
@@ -73,7 +72,10 @@ def start(layers: list[Layer], rows: Rows, anchor: int | None) -> Model:
 
 def draw_offset(rows: Rows) -> float:
     """How much higher the log odds of ore are among drawn rows than in the ground."""
-    return float(logit(rows.ore.mean()) - logit(np.average(rows.ore, weights=rows.weight)))
+    return float(
+        scipy.special.logit(rows.ore.mean())
+        - scipy.special.logit(np.average(rows.ore, weights=rows.weight))
+    )
 
 
 def reached(model: Model, layers: list[Layer], rows: Rows) -> tuple[np.ndarray, Rows]:

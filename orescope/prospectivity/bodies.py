@@ -6,8 +6,8 @@ import numpy as np
 
 from ..evidence.layers import Layer
 from ..feedback import InputError
-from ..geostats.lanes import kernel
 from ..grid import first_cell
+from ..kernels import kernel
 
 MAX_BLOCKS = 20_000_000  # above the threshold
 GLIMPSE = 2_000_000  # scores that the threshold is read from

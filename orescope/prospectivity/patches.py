@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..evidence.layers import Layer
-from ..geostats.lanes import kernel
 from ..geostats.samples import hole_spacing
 from ..grid import Grid
+from ..kernels import kernel
 from ..learning.folds import even_weights
 
 USUAL_REACH = 2  # blocks, where no holes give a scale

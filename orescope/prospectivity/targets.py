@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from ..geostats.ground import ground_surface
 from ..geostats.samples import Samples, hole_spacing
@@ -31,8 +31,8 @@ class Drilling:
         return metres_per_unit(self.grid.crs, "The score")
 
     @cached_property
-    def tree(self) -> KDTree:
-        return KDTree(self.samples.xyz)
+    def tree(self) -> scipy.spatial.KDTree:
+        return scipy.spatial.KDTree(self.samples.xyz)
 
     @cached_property
     def reach(self) -> float:

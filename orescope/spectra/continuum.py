@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geostats.lanes import kernel
+from ..kernels import kernel
 
 LEAST_DEPTH = 0.01
 FINE_NM = 20.0  # between bands that are close enough to place a minimum between them

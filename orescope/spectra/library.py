@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from .bands import Bands, resampling
 from .readings import Batch
@@ -108,8 +107,10 @@ def joined(specimens: np.ndarray, marks: np.ndarray, within: float = 0) -> np.nd
         same = np.abs(marks[first] - marks[second]).max(axis=1) <= within
         links.append((specimens[first[same]], specimens[second[same]]))
     ends = np.concatenate(links, axis=1)
-    graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), (specimens.max() + 1,) * 2)
-    return connected_components(graph, directed=False)[1][specimens]
+    graph = scipy.sparse.coo_array(
+        (np.ones(ends.shape[1]), tuple(ends)), (specimens.max() + 1,) * 2
+    )
+    return scipy.sparse.csgraph.connected_components(graph, directed=False)[1][specimens]
 
 
 def without_copies(specimens: np.ndarray, reflectance: np.ndarray) -> np.ndarray:
