@@ -13,8 +13,8 @@ from toolbox import run  # noqa: E402 (Processing must be started first)
 
 
 def pytest_collection_modifyitems(items):
-    """The longest test starts first, and the rest run beside it."""
-    items.sort(key=lambda item: item.path.name != "test_desktop.py")
+    """The longest test starts first. Its worker is bound to the next too, so that one is quick."""
+    items.sort(key=lambda item: {"test_desktop.py": 0, "test_qt6.py": 1}.get(item.path.name, 2))
 
 
 @pytest.fixture(autouse=True)

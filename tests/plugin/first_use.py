@@ -50,13 +50,16 @@ def batch():
 
     tool = QgsApplication.processingRegistry().createAlgorithmById("orescope:desurvey")
     dialog = BatchAlgorithmDialog(tool, window)
-    table = dialog.mainWidget()
-    table.addRow()
-    for row, name in enumerate(("Assays", "Logs")):
-        layers = {"COLLARS": "Collars", "INTERVALS": name}
-        given = {key: project.mapLayersByName(each)[0].id() for key, each in layers.items()}
-        given["OUTPUT"] = str(FOLDER / f"{name}.gpkg")
-        table.setRowValues(row, given, dialog.processingContext())
+    dialog.show()
+    ids = {layer.name(): layer.id() for layer in project.mapLayers().values()}
+    rows = [
+        {
+            "PARAMETERS": {"COLLARS": ids["Collars"], "INTERVALS": ids[name]},
+            "OUTPUTS": {"OUTPUT": str(FOLDER / f"{name}.gpkg")},
+        }
+        for name in ("Assays", "Logs")
+    ]
+    dialog.mainWidget().load_batch_file_3_40_version({"rows": rows})
     dialog.runButton().click()
     wait(dialog.runButton().isEnabled)
     wait_for_tasks()

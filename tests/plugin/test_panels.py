@@ -24,6 +24,7 @@ from qgis.core import (
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QCoreApplication, QUrl
+from qgis.PyQt.QtGui import QTextDocument
 from qgis.PyQt.QtWidgets import QMainWindow
 from toolbox import RESULT, TEMPORARY, run, run_and_load
 
@@ -221,5 +222,7 @@ def test_the_manual_shows_every_page(iface):
     manual = Manual(iface.mainWindow())
     assert manual.contents.count() == len(list(DOCS.glob("*.md")))
     manual.open_at("tutorial")
+    kind = QTextDocument.ResourceType.ImageResource
+    assert manual.reader.document().resource(kind, QUrl("pictures/results.png")).width() == 720
     manual.reader.anchorClicked.emit(QUrl("troubleshooting.md"))
     assert manual.reader.toPlainText().startswith("Troubleshooting")
