@@ -6,7 +6,7 @@ setting up.
 
 import numpy as np
 
-from ..geostats.lanes import kernel
+from ..kernels import kernel
 
 TREES, DEPTH = 200, 8
 MOST_ROWS = 1000  # for each tree

@@ -17,8 +17,6 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from ..kernels import kernel  # noqa: F401
-
 WIDTH = 8
 TAG_MASK = 2**24 - 1
 
