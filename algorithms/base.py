@@ -16,6 +16,7 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingFeedback,
     QgsProcessingOutputDefinition,
+    QgsProcessingOutputLayerDefinition,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterNumber,
     QgsProcessingUtils,
@@ -105,7 +106,8 @@ class Algorithm(QgsProcessingAlgorithm):
         parameters = parameters | {
             each.name(): "TEMPORARY_OUTPUT"
             for each in self.destinationParameterDefinitions()
-            if _is_blank(parameters.get(each.name())) and not each.checkValueIsAcceptable(None)
+            if (_is_blank(parameters.get(each.name())) and not each.checkValueIsAcceptable(None))
+            or (loading.in_model(context) and _is_empty_cell(parameters.get(each.name())))
         }
         self.demand_valid(parameters, context)
         with tempfile.TemporaryDirectory(dir=QgsProcessingUtils.tempFolder()) as scratch:
@@ -220,6 +222,12 @@ def _is_blank(value: Any) -> bool:
         or (isinstance(value, (str, list)) and not value)
         or (isinstance(value, type(NULL)) and value == NULL)
     )
+
+
+def _is_empty_cell(value: Any) -> bool:
+    """What a batch passes for a layer that was given no file."""
+    is_layer = isinstance(value, QgsProcessingOutputLayerDefinition)
+    return is_layer and value.sink == QgsProperty.fromValue("")
 
 
 def _remedy(definition: Any, value: Any) -> str:

@@ -1761,8 +1761,8 @@
             <translation>区域的最低得分</translation>
         </message>
         <message>
-            <source>Smallest area or hole, m² (a twentieth of a patch, if not set)</source>
-            <translation>最小区域或空洞面积（m²；未设置则为图块的二十分之一）</translation>
+            <source>Smallest area or hole, m² (1% of a patch, if not set)</source>
+            <translation>最小区域或空洞面积（m²；未设置则为图块的 1%）</translation>
         </message>
         <message>
             <source>Tile size, in cells (changes no score)</source>

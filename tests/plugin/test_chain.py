@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from pathlib import Path
 
 from orescope_qgis.bridge.process import PLUGIN
 from qgis._3d import Qgs3D, QgsLine3DSymbol, QgsRuleBased3DRenderer
@@ -11,6 +12,7 @@ from qgis.core import (
     QgsDoubleRange,
     QgsGeometry,
     QgsPointXY,
+    QgsProcessingOutputLayerDefinition,
     QgsProject,
     QgsRasterLayer,
     QgsRectangle,
@@ -112,6 +114,14 @@ def test_a_result_that_is_written_over_stays_in_its_group(tables, tmp_path):
         run_and_load("desurvey", **tables, OUTPUT=str(tmp_path / "core.gpkg"))
     (group,) = QgsProject.instance().layerTreeRoot().children()
     assert [node.name() for node in group.findLayers()] == ["Drillhole intervals"]
+
+
+def test_a_batch_may_leave_a_models_optional_layers_blank(tables):
+    folder = Path(tables["COLLARS"]).parent
+    layers = {"FAULTS": "faults", "GEOLOGY": "units", "KNOWN": "deposits", "AREA": "district"}
+    given = {name: str(folder / f"{stem}.gpkg") for name, stem in layers.items()}
+    outputs = {"targets": TEMPORARY, "prospectivity": QgsProcessingOutputLayerDefinition("")}
+    assert rows(run("mapstotargets", **given, FIELD="unit", CELL_SIZE=2000, **outputs)["targets"])
 
 
 def test_an_outline_digitised_on_a_section_shapes_the_domains(tables, tmp_path):
