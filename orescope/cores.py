@@ -1,9 +1,10 @@
 """Spread work over this machine's cores, or over the user's cluster."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TypeVar
 
 import psutil
@@ -24,9 +25,16 @@ def core_count() -> int:
 
 
 @contextmanager
+def plain_blas() -> Iterator[None]:
+    """One thread: our matrices are too small for more, and sums would vary with their count."""
+    is_set = os.environ.get("OPENBLAS_NUM_THREADS") == "1"  # looking takes a few milliseconds
+    with nullcontext() if is_set else threadpool_limits(1, "blas"):
+        yield
+
+
+@contextmanager
 def _pool(threads: int) -> Iterator[ThreadPoolExecutor]:
-    """BLAS keeps to one thread, so that sums come out the same on any number of cores."""
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
+    with plain_blas(), ThreadPoolExecutor(threads) as pool:
         yield pool
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
+from ..cores import plain_blas
 from ..feedback import InputError
 from .experimental import Experimental, Lags, default_edges
 from .kriging import OrdinaryKriging, Search
@@ -39,6 +40,7 @@ class Fit:
     gain: float | None  # the share of blind squared error that anisotropy removed, where tried
 
 
+@plain_blas()
 def fit_variogram(
     samples: Samples,
     model: str = "spherical",
