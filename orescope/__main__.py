@@ -13,7 +13,7 @@ from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
-from .feedback import InputError, log, progress_log
+from .feedback import explained, log, progress_log
 
 
 class _Channel(logging.Handler):
@@ -69,19 +69,10 @@ def main() -> int:
         result = run(
             **{name: _typed(value, hints[name]) for name, value in request["arguments"].items()}
         )
-    except InputError as error:
-        channel.send("error", str(error))
-    except MemoryError:
-        channel.send(
-            "error", "The machine ran out of memory. Use larger blocks or a smaller extent."
-        )
-    except ImportError as error:
-        channel.send(
-            "error", f"The engine lacks a library ({error}). Run Orescope's 'Set up the engine'."
-        )
     except Exception as error:
-        channel.send("trace", traceback.format_exc())
-        channel.send("error", f"{type(error).__name__}: {error}")
+        if not (message := explained(error)):
+            channel.send("trace", traceback.format_exc())
+        channel.send("error", message or f"{type(error).__name__}: {error}")
     else:
         channel.send("result", asdict(result))
         return 0

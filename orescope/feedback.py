@@ -1,8 +1,10 @@
 """How the engine speaks to its caller: a log, a progress figure, and refusals."""
 
+import errno
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -10,11 +12,35 @@ T = TypeVar("T")
 log = logging.getLogger("orescope")
 progress_log = logging.getLogger("orescope_progress")
 
+DISK_REMEDY = "Check that the disk has room, or choose another folder."
+
 _spans = [(0.0, 100.0)]
 
 
 class InputError(ValueError):
     """A fault that the user can mend. The message names the value and the remedy."""
+
+
+def explained(error: BaseException) -> str | None:
+    """What to tell the user, unless the fault is Orescope's own."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The machine ran out of memory. Use larger blocks or a smaller extent."
+    if isinstance(error, ImportError):
+        return f"The engine lacks a library ({error}). Run Orescope's 'Set up the engine'."
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return f"A result could not be written ({error.strerror}). {DISK_REMEDY}"
+    return None
+
+
+@contextmanager
+def writing(path: Path, *faults: type[Exception]) -> Iterator[None]:
+    """For libraries whose errors do not say that the disk is full."""
+    try:
+        yield
+    except faults as error:
+        raise InputError(f"'{path.name}' could not be written ({error}). {DISK_REMEDY}") from error
 
 
 def _percent(fraction: float) -> float:

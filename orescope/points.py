@@ -7,7 +7,7 @@ from pyproj.crs import ProjectedCRS
 from pyproj.crs.coordinate_operation import LambertAzimuthalEqualAreaConversion
 
 from . import headers
-from .feedback import InputError
+from .feedback import InputError, log
 from .grid import same_crs
 from .table import Table
 
@@ -55,6 +55,8 @@ def _middles(table: Table) -> np.ndarray:
 
 def reproject(xyz: np.ndarray, source: CRS | None, target: CRS | None) -> np.ndarray:
     """Move points to another CRS, leaving elevations alone. With no CRS, they stay put."""
+    if (source is None) != (target is None) and (only := source or target):
+        log.warning("Some input has no CRS, and is taken to be in %s like the others.", only.name)
     if source is None or target is None or same_crs(source, target):
         return xyz
     if source.is_engineering or target.is_engineering:

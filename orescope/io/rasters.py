@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ import rasterio
 from pyproj import CRS
 from rasterio.enums import MaskFlags
 
-from ..feedback import InputError
+from ..feedback import InputError, writing
 from ..grid import STRIP_ROWS, Grid, Window
 from ..headers import distinct_names
 
@@ -56,6 +57,12 @@ class _Checksum:
         return f"{zlib.crc32(np.array(self.levels, '<u4').tobytes()):08x}"
 
 
+def _quietly() -> warnings.catch_warnings:
+    return warnings.catch_warnings(
+        action="ignore", category=rasterio.errors.NotGeoreferencedWarning
+    )
+
+
 def _place(window: Window) -> dict[str, Any]:
     levels, rows, columns = window
     return {
@@ -80,9 +87,7 @@ class Raster:
     def _open(self) -> Iterator[Any]:
         try:
             with (
-                warnings.catch_warnings(
-                    action="ignore", category=rasterio.errors.NotGeoreferencedWarning
-                ),
+                _quietly(),
                 rasterio.Env(GDAL_CACHEMAX=CACHE_BYTES),
                 rasterio.open(self.source.path) as dataset,
             ):
@@ -225,10 +230,9 @@ class RasterWriter:
     def write(self, window: Window, values: np.ndarray) -> None:
         values = values.astype(np.float32)
         present = ~np.isnan(values)
-        self._dataset.write(
-            np.where(present, values, 255).astype(np.uint8) if self.classes else values,
-            **_place(window),
-        )
+        stored = np.where(present, values, 255).astype(np.uint8) if self.classes else values
+        with writing(self.path, rasterio.errors.RasterioIOError):
+            self._dataset.write(stored, **_place(window))
         if self.record is not None:
             self._checksum.add(window, values)
         self.count += int(present.sum())
@@ -266,3 +270,18 @@ class RasterWriter:
                 )
                 dataset.update_tags(ESTIMATED="from samples")  # outlives the record in copies
             dataset.update_tags(**self.tags)
+        _check_whole(self.path)
+
+
+def _check_whole(path: Path) -> None:
+    """GDAL only logs a failure to write as a file closes, and the part that was written opens."""
+    with writing(path, rasterio.errors.RasterioIOError), _quietly(), rasterio.open(path) as file:
+        length, is_tagged = path.stat().st_size, "NAME" in file.tags()
+        strips = range(-(-file.height // file.block_shapes[0][0]))
+        for band, strip in product(file.indexes, strips):
+            start, size = (
+                int(file.get_tag_item(f"BLOCK_{part}_0_{strip}", "TIFF", band) or 0)
+                for part in ("OFFSET", "SIZE")
+            )
+            if not (is_tagged and 0 < size <= length - start):
+                raise rasterio.errors.RasterioIOError("it is cut short")

@@ -17,7 +17,7 @@ import pyogrio
 import shapely
 from pyproj import CRS
 
-from ..feedback import InputError, log
+from ..feedback import InputError, log, writing
 from ..headers import SPELLINGS, distinct_names, is_label, key
 from ..table import Table
 
@@ -225,6 +225,11 @@ def write_layer(
     frame = frame.set_axis(names, axis=1).reset_index(drop=True)
     if geometry is not None:
         frame = geopandas.GeoDataFrame(frame, geometry=geopandas.array.GeometryArray(geometry, crs))
-    with warnings.catch_warnings():
+    faults = pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError
+    with writing(path, *faults), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'crs' was not provided")  # a mine grid has none
         pyogrio.write_dataframe(frame, path, path.stem, "GPKG", geometry_type=kind or None)
+        # The index is written last, and GDAL only logs a failure there.
+        abilities = pyogrio.read_info(path, path.stem)["capabilities"]
+        if geometry is not None and not abilities["fast_spatial_filter"]:
+            raise pyogrio.errors.DataSourceError("it is cut short")

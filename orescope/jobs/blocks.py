@@ -41,6 +41,8 @@ def blocks_for(
             f"The template is a block raster, but '{points.table.name}' has no elevations. Use 3D "
             "points."
         )
+    if template and points.crs and not template.crs:
+        log.warning("The template has no CRS, and is taken to be in %s.", points.crs.name)
     located, grid = points.located(), template
     if grid is None:
         spacing = hole_spacing(located)

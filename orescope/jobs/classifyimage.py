@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..cores import streamed
+from ..cores import plain_blas, streamed
 from ..feedback import InputError, log, stage, steps
 from ..grid import shape_of
 from ..io.images import Image
@@ -20,6 +20,7 @@ MOST_CLASSES = 254
 STOPS = [0.0, 0.25, 0.5, 0.75, 1.0]
 
 
+@plain_blas()
 def run(
     input: RasterInput,
     model: Path,

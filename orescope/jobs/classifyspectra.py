@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 
 from .. import headers
+from ..cores import plain_blas
 from ..feedback import InputError, log, some, steps
 from ..io.spectra import read_spectra
 from ..io.tables import TableInput
@@ -23,6 +24,7 @@ ABSORPTIONS = 3
 MOST_REFITS = 8
 
 
+@plain_blas()
 def run(input: TableInput, model: Path, output: Path) -> Result:
     trained, spectra = read_lithology(model), read_spectra(input)
     table, classes = located(spectra.table), np.array(trained.library.classes, object)

@@ -45,6 +45,9 @@ def _named_layers(evidence: list[RasterInput], names: str | None, recipes: bool)
             f"Several evidence layers are called '{name}'. Remove one, or give each its own name "
             "under NAMES."
         )
+    for raster in rasters:
+        if all(np.isnan(raster.read(window)).all() for window in raster.grid.windows()):
+            raise InputError(f"'{raster.label}' holds only nodata. Choose a raster with values.")
     return [as_layer(raster, name, recipes) for raster, name in zip(rasters, called, strict=True)]
 
 

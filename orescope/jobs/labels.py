@@ -106,6 +106,8 @@ def points_on(grid: Grid, source: TableInput | Table, hole_field: str | None) ->
     ):
         table = _as_points(read_shapes(table), grid)
     points = read_points(table, hole_field, not grid.is_3d, grid.crs)
+    if points.crs and not grid.crs:
+        log.warning("The rasters have no CRS, and are taken to be in %s.", points.crs.name)
     if grid.is_3d and not points.is_3d:
         raise InputError(
             f"The rasters are block models, but '{points.table.name}' has no elevations. Use 3D "

@@ -109,7 +109,7 @@ def read_points(
     xyz, own_crs, _ = coordinates(table)
     if crs is not None and own_crs is None:
         log.warning("'%s' has no CRS, and is taken to be in %s.", table.name, crs.name)
-    xyz, crs = reproject(xyz, own_crs, crs), crs or own_crs
+    xyz, crs = reproject(xyz, own_crs or crs, crs or own_crs), crs or own_crs
     metres_per_unit(crs, table.name)
     is_3d = not as_map and bool(np.nan_to_num(xyz[:, 2]).any())
     if not is_3d:

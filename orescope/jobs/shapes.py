@@ -40,7 +40,7 @@ def shapes_in(table: Table, crs: CRS | None) -> np.ndarray:
     if table.crs and table.crs.is_geographic:
         shapes = shapely.segmentize(shapes, 0.05)  # a straight line in degrees bends on the map
     moved = shapely.transform(
-        shapes, lambda xy: reproject(np.c_[xy, 0 * xy[:, 0]], table.crs, crs)[:, :2]
+        shapes, lambda xy: reproject(np.c_[xy, 0 * xy[:, 0]], table.crs or crs, crs)[:, :2]
     )
     if not np.isfinite(shapely.get_coordinates(moved)).all():
         raise InputError(

@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..cores import plain_blas
 from ..feedback import InputError, log, some, stage
 from ..io.models import write_model
 from ..io.rasters import RasterInput
@@ -20,6 +21,7 @@ MAX_SPECTRA = 20_000
 MOST_FOR_PAPER = 1_000  # spectra a fold, when its 1,000 trees are grown only for comparison
 
 
+@plain_blas()
 def run(
     input: TableInput,
     class_field: str,

@@ -1,12 +1,12 @@
 """A lithology model: its blind trial, its stored form, and its refit for another sensor."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..cores import in_threads
+from ..cores import in_processes, in_threads
 from ..feedback import InputError
 from ..learning.folds import class_folds
 from . import ensemble, paper
@@ -23,6 +23,7 @@ class Model:
     method: str  # "ensemble" or "paper"
     library: Library
     seed: int = 0
+    trees: int = field(default_factory=lambda: paper.TREES)
     with_brightness: bool = True
     recording: dict[str, Any] | None = None  # of the image that it learnt from, if any
     fitted: ensemble.Arrays | None = None
@@ -32,7 +33,7 @@ class Model:
     @cached_property
     def vote(self) -> paper.Vote:
         """Grown again from its seed, as scikit-learn has no format that runs no code."""
-        return paper.Vote(self.library, self.seed)
+        return paper.Vote(self.library, self.seed, self.trees)
 
     def predict(self, reflectance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each class's probability, and whether a spectrum is unfamiliar."""
@@ -75,7 +76,7 @@ class Model:
         return cls(library=library, fitted=arrays, **{name: manifest[name] for name in _SETTINGS})
 
 
-_SETTINGS = "method", "seed", "with_brightness", "recording", "accuracy", "caveat"
+_SETTINGS = "method", "seed", "trees", "with_brightness", "recording", "accuracy", "caveat"
 
 
 @dataclass(frozen=True)
@@ -103,19 +104,20 @@ def trial(model: Model, groups: np.ndarray | None = None, most: int | None = Non
         rest, held = library[folds != fold], library.reflectance[folds == fold]
         part = replace(model, library=rest[rest.spread(most or len(rest), model.seed)])
         if model.method == "paper":
-            return part, part.vote(held)
+            return part, paper.Vote(part.library, part.seed, part.trees)(held)
         fitted = ensemble.fit(part.library, model.with_brightness, model.seed)
         probabilities, unfamiliar, scores = ensemble.predict(fitted, part.library, held)
         return replace(part, fitted=fitted), (probabilities, unfamiliar, scores.argmax(axis=2))
 
-    models, answers = zip(*in_threads(without, range(folds.max() + 1)), strict=True)
+    # scikit-learn holds the GIL for most of a small tree's time, but a process is slow to start.
+    spread = in_processes if model.method == "paper" and model.trees > 100 else in_threads
+    models, answers = zip(*spread(without, range(folds.max() + 1)), strict=True)
     back = np.argsort(np.argsort(folds, kind="stable"))
     scores, strange = (np.concatenate([each[part] for each in answers])[back] for part in (0, 1))
     choices = np.concatenate([each[2] for each in answers], axis=1)[:, back]
     if model.method == "paper":
         fitted, names = paper.calibration(scores, strange, library.labels), paper.MEMBERS
-        for each in models:  # keeps the trees that it has grown
-            object.__setattr__(each, "fitted", fitted)
+        models = tuple(replace(each, fitted=fitted) for each in models)
         scores, strange = paper.probabilities(scores, fitted["rates"]), strange > fitted["limit"]
     else:
         names = ensemble.members(models[0].fitted, library)

@@ -7,10 +7,11 @@ import numpy as np
 from .library import Library
 from .views import views
 
+TREES = 1000
 MEMBERS = ["decision tree", "random forest", "nearest neighbour", "SVM"]
 
 
-def classifiers(bands: int, seed: int) -> list[Any]:
+def classifiers(bands: int, seed: int, trees: int) -> list[Any]:
     from sklearn.ensemble import RandomForestClassifier
     from sklearn.neighbors import KNeighborsClassifier
     from sklearn.pipeline import make_pipeline
@@ -20,16 +21,16 @@ def classifiers(bands: int, seed: int) -> list[Any]:
 
     return [
         DecisionTreeClassifier(max_depth=10, min_impurity_decrease=0.02, random_state=seed),
-        RandomForestClassifier(1000, max_depth=25, max_features=min(45, bands), random_state=seed),
+        RandomForestClassifier(trees, max_depth=25, max_features=min(45, bands), random_state=seed),
         make_pipeline(StandardScaler(), KNeighborsClassifier(1)),
         SVC(C=10, gamma=1),
     ]
 
 
 class Vote:
-    def __init__(self, library: Library, seed: int) -> None:
+    def __init__(self, library: Library, seed: int, trees: int) -> None:
         self.library = library
-        self.learners = classifiers(len(library.bands), seed)
+        self.learners = classifiers(len(library.bands), seed, trees)
         self.known = np.unique(library.labels)
         for learner in self.learners if len(self.known) > 1 else []:
             learner.fit(library.reflectance, library.labels)

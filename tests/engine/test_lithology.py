@@ -35,21 +35,6 @@ GROUND = np.array([[0, 0, 0, 1, 1, 1, 1], [0, 0, 2, 2, 1, 1, 3], [2, 2, 2, 2, 3,
 )
 
 
-@pytest.fixture(autouse=True, scope="module")
-def few_trees():
-    """The paper's 1,000 trees would take most of these tests' time."""
-    real = paper.classifiers
-
-    def smaller(*given):
-        learners = real(*given)
-        learners[1].n_estimators = 30
-        return learners
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(paper, "classifiers", smaller)
-        yield
-
-
 def made(rocks, seed, wavelengths=NM):
     return specimens(np.asarray(rocks), wavelengths, np.random.default_rng(seed))
 
@@ -185,7 +170,9 @@ def test_the_papers_vote_is_scikit_learns(tmp_path):
     scores = trainlithology.run(source, "rock", tmp_path / "m.orescope", method="paper").values
     assert scores["ACCURACY"] == scores["PAPER_ACCURACY"]
     assert "not blind" in read_lithology(tmp_path / "m.orescope").caveat
-    vote = VotingClassifier(list(zip("fns", paper.classifiers(len(NM), 0)[1:], strict=True)))
+    vote = VotingClassifier(
+        list(zip("fns", paper.classifiers(len(NM), 0, paper.TREES)[1:], strict=True))
+    )
     expected = vote.fit(made(rocks, 6).round(6), NAMES[rocks]).predict(made(rocks, 7))
     assert list(classified(tmp_path, tmp_path / "m.orescope", made(rocks, 7)).predicted) == list(
         expected

@@ -8,6 +8,7 @@ import rasterio
 from affine import Affine
 from pyproj import Transformer
 
+from ...feedback import writing
 from ...spectra.example import ROCKS, geology, specimens
 from ..results import Result, Shown
 
@@ -51,9 +52,12 @@ def write(folder: Path, seed: int) -> Result:
     cube = cube * shade + random.normal(0, 0.002, cube.shape)
     transform = Affine(SIZE / PIXELS, 0, WEST, 0, -SIZE / PIXELS, SOUTH + SIZE)
     shape = PIXELS, PIXELS, len(wavelengths)
-    with rasterio.open(
-        folder / "image.tif", "w", "GTiff", *shape, "EPSG:32645", transform, "int16"
-    ) as image:
+    with (
+        writing(folder / "image.tif", OSError),
+        rasterio.open(
+            folder / "image.tif", "w", "GTiff", *shape, "EPSG:32645", transform, "int16"
+        ) as image,
+    ):
         image.write((cube.T * 10_000).reshape(-1, PIXELS, PIXELS).astype(np.int16))
         for band, wavelength in enumerate(wavelengths, 1):
             image.update_tags(band, wavelength=wavelength, wavelength_units="Nanometers")

@@ -1,0 +1,159 @@
+"""Every algorithm meets every bad input that it can take, and a disk that fills.
+
+tests/plugin/test_faults.py runs the same table against the faults that the bridge must catch.
+"""
+
+import resource
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import psutil
+import pytest
+import rasterio
+import runs
+from runs import RUNS
+from support import ROOT, read
+
+from orescope.feedback import InputError, explained
+
+# These lend only their grid.
+MAY_BE_EMPTY = {("modeldomains", "template"), ("flagsolid", "template")}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    runs.run_all(made := tmp_path_factory.mktemp("runs"))
+    return made
+
+
+def emptied(path, copy):
+    if path.suffix == ".csv":
+        copy.write_text(path.read_text().splitlines()[0] + "\n")
+    else:
+        read(path).iloc[:0].to_file(copy)
+
+
+def blanked(path, copy):
+    with rasterio.open(shutil.copy(path, copy), "r+") as file:
+        file.nodata = 0 if file.nodata is None else file.nodata
+        file.write(np.full((file.count, *file.shape), file.nodata, file.dtypes[0]))
+
+
+def without_crs(path, copy):
+    if path.suffix == ".gpkg":
+        with pytest.warns(UserWarning, match="crs"):
+            read(path).set_crs(None, allow_override=True).to_file(copy)
+    else:
+        with rasterio.open(shutil.copy(path, copy), "r+") as file:
+            file.crs = rasterio.CRS()
+
+
+def truncated(path, copy):
+    copy.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+
+
+def foreign(path, copy):
+    shutil.copy(path.with_name("blast.orescope" if path.stem != "blast" else "ore.orescope"), copy)
+
+
+DAMAGES = {
+    ".csv": [emptied],
+    ".gpkg": [emptied, truncated],
+    ".tif": [blanked, truncated],
+    ".json": [truncated],
+    ".orescope": [truncated, foreign],
+}
+
+
+def cases(damages):
+    return [
+        pytest.param(job, name, damage, id=f"{job}-{name}-{damage.__name__}")
+        for job, (inputs, _, _) in RUNS.items()
+        for name, file in inputs.items()
+        for suffix, listed in damages.items()
+        if np.ravel(file)[-1].endswith(suffix)
+        for damage in listed
+        if (job, name) not in MAY_BE_EMPTY or damage is without_crs
+    ]
+
+
+def run_damaged(folder, scratch, job, name, damage):
+    given = runs.within(folder, RUNS[job][0])[name]
+    *rest, last = given if isinstance(given, list) else [given]
+    (scratch / "in").mkdir()
+    damage(last, copy := scratch / "in" / last.name)
+    runs.run(job, folder, scratch, **{name: [*rest, copy] if isinstance(given, list) else copy})
+
+
+def test_the_table_has_every_job():
+    jobs = {
+        path.stem
+        for path in (ROOT / "orescope/jobs").glob("*.py")
+        if "\ndef run(" in path.read_text("utf-8")
+    }
+    assert jobs - set(RUNS) == {"setupengine"}
+
+
+@pytest.mark.parametrize(("job", "name", "damage"), cases(DAMAGES))
+def test_a_bad_input_is_refused_in_plain_words(folder, tmp_path, job, name, damage):
+    with pytest.raises(InputError, match=r"\. [A-Z].*\.$"):  # the cause, and then the remedy
+        run_damaged(folder, tmp_path, job, name, damage)
+
+
+def has_several_places(job):
+    files = np.concatenate([np.ravel(each) for each in RUNS[job][0].values()] or [[]])
+    return sum(str(each).endswith((".gpkg", ".tif")) for each in files) > 1
+
+
+@pytest.mark.parametrize(
+    ("job", "name", "damage"),
+    [
+        each
+        for each in cases({".gpkg": [without_crs], ".tif": [without_crs]})
+        if has_several_places(each.values[0])
+    ],
+)
+def test_a_crs_that_only_some_inputs_have_is_never_passed_over(
+    folder, tmp_path, caplog, job, name, damage
+):
+    try:
+        run_damaged(folder, tmp_path, job, name, damage)
+    except InputError as error:
+        said = str(error)
+    else:
+        said = " ".join(each.getMessage() for each in caplog.records if each.levelname == "WARNING")
+    assert "CRS" in said
+
+
+@pytest.mark.parametrize("job", RUNS)
+def test_a_full_disk_fails_the_run(folder, tmp_path, job):
+    """The largest file is cut just short, where a writer's last error is easiest to miss."""
+    (output,) = runs.within(folder, RUNS[job][2]).values()
+    largest = max(each.stat().st_size for each in [*output.rglob("*.*")] or [output])
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (int(0.9 * largest), before[1]))
+    try:
+        with pytest.raises((OSError, InputError)) as caught:
+            runs.run(job, folder, tmp_path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert "disk" in explained(caught.value)
+
+
+@pytest.mark.skipif(
+    not hasattr(psutil.Process, "cpu_affinity"), reason="macOS cannot pin a process"
+)
+def test_one_core_gives_what_all_give(folder, tmp_path):
+    pinned = (
+        "import psutil, runpy; psutil.Process().cpu_affinity(psutil.Process().cpu_affinity()[:1]); "
+        "runpy.run_path('tests/runs.py', run_name='__main__')"
+    )
+    subprocess.run([sys.executable, "-c", pinned, tmp_path], cwd=ROOT, check=True)
+    for path in sorted(folder.rglob("*.*")):
+        other = tmp_path / path.relative_to(folder)
+        if path.suffix == ".gpkg":  # which holds the time that it was written
+            assert read(path).equals(read(other)), path.name
+        else:
+            assert path.read_bytes() == other.read_bytes(), path.name

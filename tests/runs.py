@@ -1,0 +1,156 @@
+"""One small run of every algorithm, for the tests of faults on both sides of the bridge.
+
+Each is (inputs, settings, outputs), with files named within one folder. Run as a script in the
+engine's Python, this makes all of those files.
+"""
+
+import importlib
+import sys
+from pathlib import Path
+
+PYRAMID = """v 639900 3249900 3900
+v 640100 3249900 3900
+v 640000 3250100 3900
+v 640000 3250000 4100
+f 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4
+"""
+FEW_TREES = 30
+BLOCKS = ["blocks/Cu_pct.tif", "blocks/Mo_ppm.tif"]
+ORE = {"ore_field": "Cu_pct", "cutoff": 0.3, "validation": "deepest"}
+RUNS = {
+    "exampledata": ({}, {"holes": 20, "sample_length": 10}, {"output": "again/"}),
+    "desurvey": (
+        {"collars": "collars.gpkg", "surveys": "surveys.csv", "intervals": "assays.csv"},
+        {},
+        {"output": "core.gpkg"},
+    ),
+    "composite": ({"input": "core.gpkg"}, {"length": 20}, {"output": "samples.gpkg"}),
+    "intercepts": (
+        {"input": "core.gpkg"},
+        {"field": "Cu_pct", "cutoff": 0.3},
+        {"output": "cuts.gpkg"},
+    ),
+    "variogram": ({"input": "samples.gpkg"}, {"field": "Cu_pct"}, {"output": "variogram.json"}),
+    "krige": (
+        {"input": "samples.gpkg", "variogram": "variogram.json"},
+        {"fields": ["Cu_pct", "Mo_ppm"], "block_size": 40},
+        {"output": "blocks/"},
+    ),
+    "modeldomains": (
+        {"input": "core.gpkg", "template": BLOCKS[0]},
+        {"field": "Cu_pct", "cutoff": 0.3},
+        {"output": "shell.tif"},
+    ),
+    "flagsolid": ({"input": ["solid.obj"], "template": BLOCKS[0]}, {}, {"output": "flag.tif"}),
+    "section": (
+        {"input": BLOCKS[0], "holes": "core.gpkg"},
+        {"start": [639_500, 3_250_000], "end": [640_500, 3_250_000]},
+        {"output": "section.tif"},
+    ),
+    "validateblocks": ({"input": BLOCKS[0]}, {}, {"report": "checks.html"}),
+    "gradetonnage": (
+        {"input": BLOCKS[0], "domains": "shell.tif"},
+        {"density": 2.7, "domain": "above"},
+        {"output": "tonnes.gpkg"},
+    ),
+    "blockcalculator": (
+        {"input": BLOCKS},
+        {"expression": "Cu_pct + Mo_ppm / 2500"},
+        {"output": "sum.tif"},
+    ),
+    "exportblocks": ({"input": BLOCKS}, {}, {"output": "blocks.csv"}),
+    "importblocks": ({"input": "blocks.csv"}, {}, {"output": "imported/"}),
+    "informationvalue": (
+        {"evidence": BLOCKS, "known": "samples.gpkg"},
+        ORE,
+        {"output": "value.tif"},
+    ),
+    "trainprospectivity": (
+        {"evidence": BLOCKS, "known": "samples.gpkg"},
+        ORE | {"method": "logistic"},
+        {"model": "ore.orescope"},
+    ),
+    "applyprospectivity": (
+        {"evidence": BLOCKS, "model": "ore.orescope"},
+        {},
+        {"output": "score.tif"},
+    ),
+    "targets": (
+        {
+            "input": "score.tif",
+            "known": "samples.gpkg",
+            "model": "ore.orescope",
+            "evidence": BLOCKS,
+        },
+        {},
+        {"output": "targets.gpkg"},
+    ),
+    "vectorevidence": (
+        {"input": "faults.gpkg", "area": "district.gpkg"},
+        {"cell_size": 1000},
+        {"output": "faults.tif"},
+    ),
+    "geochemistry": ({"input": "samples.gpkg"}, {}, {"output": "chemistry.gpkg"}),
+    "weightsofevidence": (
+        {"evidence": ["faults.tif"], "known": "deposits.gpkg"},
+        {},
+        {"output": "posterior.tif"},
+    ),
+    "importspectra": (
+        {"input": "spectra/", "labels": "spectra_labels.csv"},
+        {},
+        {"output": "spectra.gpkg"},
+    ),
+    "trainlithology": (
+        {"input": "spectra.gpkg"},
+        {"class_field": "rock"},
+        {"model": "rock.orescope"},
+    ),
+    "classifyspectra": (
+        {"input": "spectra.gpkg", "model": "rock.orescope"},
+        {},
+        {"output": "rocks.gpkg"},
+    ),
+    "classifyimage": (
+        {"input": "image.tif", "model": "rock.orescope"},
+        {},
+        {"output": "rocks.tif"},
+    ),
+    "trainterrain": (
+        {"dem": "terrain.tif", "known": "mined_areas.gpkg"},
+        {"epochs": 1, "patches": 20},
+        {"model": "mines.orescope"},
+    ),
+    "mapterrain": ({"dem": "terrain.tif", "model": "mines.orescope"}, {}, {"output": "mines.tif"}),
+    "trainblast": ({"input": "blasts.csv"}, {"target_field": "x50_m"}, {"model": "blast.orescope"}),
+    "predictblast": (
+        {"input": "planned_blasts.gpkg", "model": "blast.orescope"},
+        {},
+        {"output": "x50.gpkg"},
+    ),
+}
+
+
+def within(folder, files):
+    return {
+        name: [folder / each for each in file] if isinstance(file, list) else folder / file
+        for name, file in files.items()
+    }
+
+
+def run(job, source, destination, **changes):
+    inputs, settings, outputs = RUNS[job]
+    arguments = within(source, inputs) | settings | within(destination, outputs) | changes
+    return importlib.import_module(f"orescope.jobs.{job}").run(**arguments)
+
+
+def run_all(folder):
+    run("exampledata", folder, folder, output=folder)
+    (folder / "solid.obj").write_text(PYRAMID)
+    for job in RUNS:
+        run(job, folder, folder)
+
+
+if __name__ == "__main__":
+    importlib.import_module("orescope.spectra.paper").TREES = FEW_TREES
+    run_all(Path(sys.argv[1]))
