@@ -9,6 +9,7 @@ from pathlib import Path
 import pyplugin_installer
 from qgis.core import QgsApplication, QgsProject, QgsVectorLayer
 from qgis.gui import QgsProcessingAlgorithmDialogBase
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QEventLoop, QPoint, Qt, QTimer, QUrl
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QPushButton
@@ -63,6 +64,7 @@ def batch():
     dialog.runButton().click()
     wait(dialog.runButton().isEnabled)
     wait_for_tasks()
+    sip.delete(dialog)  # which must not outlive its tool
     return [QgsVectorLayer(str(file)).featureCount() for file in sorted(FOLDER.glob("*.gpkg"))]
 
 

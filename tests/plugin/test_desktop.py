@@ -39,7 +39,7 @@ def test_a_new_user_gets_from_the_zip_to_styled_targets(tmp_path):
     elsewhere = (each for each in variables["PYTHONPATH"].split(":") if "/share/qgis/" in each)
     variables |= {
         "PYTHONPATH": ":".join(elsewhere),
-        "PATH": f"{python.resolve().parent}:{variables['PATH']}",  # the wheels are for this one
+        "PATH": f"{variables['PATH']}:{python.resolve().parent}",  # the wheels are for this one
         "HOME": str(folder),
         "QGIS_CUSTOM_CONFIG_PATH": str(folder),
         "QGIS_GLOBAL_SETTINGS_FILE": str(folder / "settings.ini"),
