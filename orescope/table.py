@@ -115,6 +115,22 @@ class Table:
         cells = self.cells(column)
         return np.where(cells.qualifier == 0, cells.values, np.nan)
 
+    def typed(self) -> pd.DataFrame:
+        """The columns to write: a text file's numbers as numbers, but 007 and ids as text."""
+        frame = self.frame.copy()
+        for column, kind in frame.dtypes.items():
+            if isinstance(kind, pd.CategoricalDtype) or (
+                self.geometry is None and kind.name == "object"
+            ):
+                text, cells = self.labels(column), self.cells(column)
+                is_id = headers.is_label(column) or column in map(self.find, ("spectrum", "hole"))
+                is_text = is_id or cells.is_text.any() or cells.qualifier.any()
+                if is_text or any(re.match(r"0\d", each) for each in self.text(column).categories):
+                    frame[column] = np.where(text == "", np.array(None), text)
+                else:
+                    frame[column] = cells.values
+        return frame
+
     def _plain_numeral(self, cell: str, column: str) -> str:
         cell = unicodedata.normalize("NFKC", cell).translate(_TIDY)  # full-width digits too
         commas, points = self._decimal_marks

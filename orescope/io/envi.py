@@ -38,6 +38,8 @@ def read_library(path: Path, header: dict[str, str]) -> tuple[Batch, list[str], 
         stored = stored[: shape[0] * shape[1]].reshape(shape)
         ignored = np.float32(header.get("data_ignore_value", "nan"))
         scale = float(header.get("reflectance_scale_factor", 0)) or None
+        if min(shape) < 1 or not 0 < (scale or 1) < np.inf:
+            raise ValueError(shape, scale)
     except (KeyError, ValueError, IndexError, OverflowError) as error:
         raise InputError(
             "it is cut short, or its header does not fit it. Copy both again"

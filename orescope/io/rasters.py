@@ -143,6 +143,15 @@ class Raster:
             stored = stored * scale + offset
         return np.where(missing, np.nan, stored).astype(np.float32, copy=False)
 
+    def read_shares(self, window: Window) -> np.ndarray:
+        beside = Path(self.source.path).with_name(Path(self.tags["FILLED"]).name)
+        if not beside.exists():
+            raise InputError(
+                f"The blocks of '{self.label}' are partly filled, and '{beside.name}', which says "
+                "how far, is no longer beside it. Put it back."
+            )
+        return Raster(beside).read(window)
+
     @property
     def has_record(self) -> bool:
         return "RECORD" in self._record or "ESTIMATED" in self.tags
@@ -240,6 +249,11 @@ class RasterWriter:
             values, where=present, out=np.zeros_like(values)
         ).sum(axis=(1, 2))
         self._glimpses.append(values[present][:: self.grid.size // 200_000 | 1].copy())
+
+    def for_shares(self, path: Path) -> "RasterWriter":
+        """Of the file beside this one that says how far each block is filled."""
+        self.tags["FILLED"] = path.name
+        return RasterWriter(path, self.grid, f"{self.name}_filled")
 
     @property
     def glimpse(self) -> np.ndarray:

@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -210,6 +211,15 @@ def _read_layer(path: Path, layer: str | None, name: str) -> Table:
     return Table(name, attributes, crs, frame.geometry.to_numpy())
 
 
+def clear_of(frame: pd.DataFrame, taken: Iterable[str]) -> pd.DataFrame:
+    """With a number after each column whose name is taken, as by a result."""
+    names = distinct_names(list(frame.columns), tuple(taken))
+    for old, new in zip(frame.columns, names, strict=True):
+        if old != new:
+            log.info("Column '%s' is written as '%s', as its name is taken.", old, new)
+    return frame.set_axis(names, axis=1)
+
+
 def write_layer(
     path: Path,
     frame: pd.DataFrame,
@@ -218,11 +228,8 @@ def write_layer(
     crs: CRS | None = None,
 ) -> None:
     """Write a GeoPackage of one layer, named after the file, with geometry of the given kind."""
-    names = distinct_names(list(frame.columns), taken=("fid", "geom", "geometry"))
-    for old, new in zip(frame.columns, names, strict=True):
-        if old != new:
-            log.info("Column '%s' is written as '%s', as its name is taken.", old, new)
-    frame = frame.set_axis(names, axis=1).reset_index(drop=True)
+    frame = clear_of(frame, ("fid", "geom", "geometry")).reset_index(drop=True)
+    geometry = geometry if kind or geometry is None else _of_one_kind(geometry)
     if geometry is not None:
         frame = geopandas.GeoDataFrame(frame, geometry=geopandas.array.GeometryArray(geometry, crs))
     faults = pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError
@@ -233,3 +240,16 @@ def write_layer(
         abilities = pyogrio.read_info(path, path.stem)["capabilities"]
         if geometry is not None and not abilities["fast_spatial_filter"]:
             raise pyogrio.errors.DataSourceError("it is cut short")
+
+
+def _of_one_kind(geometry: np.ndarray) -> np.ndarray:
+    """A shapefile mixes single and multiple parts, which a GeoPackage layer cannot."""
+    kinds, whole = shapely.get_type_id(geometry), geometry.copy()
+    for single, multiple, gather in (
+        (0, 4, shapely.multipoints),
+        (1, 5, shapely.multilinestrings),
+        (3, 6, shapely.multipolygons),
+    ):
+        if multiple in kinds and single in kinds:
+            whole[kinds == single] = gather(geometry[kinds == single, None])
+    return whole

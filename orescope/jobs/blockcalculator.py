@@ -29,10 +29,9 @@ def run(
     gaps, lost = np.zeros(grid.shape if is_repeatable else 0, bool), 0
 
     partial_layers = [layer.filled for layer in layers if layer.filled]
-    shares = output.with_name(f"{output.stem}_filled.tif")
     classes = {0: "no", 1: "yes"} if formula.is_condition else None
     with RasterWriter(output, grid, name, classes, {} if is_repeatable else None) as writer:
-        writer.tags |= {"FILLED": shares.name} if partial_layers else {}
+        shares = partial_layers and writer.for_shares(output.with_stem(f"{output.stem}_filled"))
         for window in steps(grid.windows()):
             values = {layer.name: layer.read(window) for layer in layers}
             result = formula(values, partial(_centres, grid, window), shape_of(window))
@@ -45,8 +44,8 @@ def run(
             writer.record = to_record(_recipe(expression, layers, gaps))
         elif any(layer.recipe or layer.altered for layer in layers):
             writer.tags["ESTIMATED"] = "from samples"
-    if partial_layers:
-        with RasterWriter(shares, grid, f"{name}_filled") as filled:
+    if shares:
+        with shares as filled:
             for window in grid.windows():
                 filled.write(window, np.fmin.reduce([read(window) for read in partial_layers]))
     if not writer.count:

@@ -15,7 +15,6 @@ from ..spectra.core import intervals
 from ..spectra.library import DARKEST
 from ..spectra.model import Model, refitted
 from ..spectra.readings import Batch, cleaned
-from ..spectra.tables import attributes
 from ..table import Table
 from .readings import located, read_lithology, restate, write_spectra
 from .results import Result, Shown
@@ -76,7 +75,7 @@ def run(input: TableInput, model: Path, output: Path) -> Result:
         | _intervals(table)
         | {"model_accuracy": accuracy.round(4), "note": notes}
     )
-    write_spectra(output, replace(spectra, table=table), attributes(table), results)
+    write_spectra(output, replace(spectra, table=table), table.typed(), results)
     strange = int((unfamiliar & is_named).sum())
     (log.warning if strange > 0.2 * len(table) else log.info)(
         "Classified %s spectra, of which %s are unlike any in training.",

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from dataclasses import replace
 from functools import lru_cache, partial
-from pathlib import Path
 
 import numpy as np
 
@@ -57,17 +56,7 @@ def as_layer(raster: Raster, name: str, with_recipe: bool) -> Layer:
     layer = Layer(
         name, raster.grid, raster.read, raster.classes, recipe, raster.has_record and not record
     )
-    return replace(layer, filled=partial(_read_filled, raster) if "FILLED" in raster.tags else None)
-
-
-def _read_filled(raster: Raster, window: Window) -> np.ndarray:
-    beside = Path(raster.source.path).with_name(Path(raster.tags["FILLED"]).name)
-    if not beside.exists():
-        raise InputError(
-            f"The blocks of '{raster.label}' are partly filled, and '{beside.name}', which says "
-            "how far, is no longer beside it. Put it back."
-        )
-    return Raster(beside).read(window)
+    return replace(layer, filled=raster.read_shares if "FILLED" in raster.tags else None)
 
 
 def read_classes(source: RasterInput) -> Layer:
@@ -96,7 +85,27 @@ def read_evidence(
     `trained` has a model's layers in order, and whether each is of classes. Without that or
     `categorical`, class rasters are recognised.
     """
-    layers = _named_layers(evidence, names, True)
+    layers = _with_classes(_named_layers(evidence, names, True), categorical, trained)
+    # A block raster leads, then one that validation can make again, then one not in degrees.
+    grid = grid or projected(
+        max(
+            layers,
+            key=lambda each: (
+                each.grid.is_3d,
+                bool(each.recipe),
+                each.grid is projected(each.grid),
+            ),
+        ).grid
+    )
+    if moved := [layer.name for layer in layers if not layer.grid.matches(grid)]:
+        log.info("Resampling %s onto %s.", some(moved), grid.describe())
+    layers = [aligned(layer, grid) for layer in layers]
+    return _inside(layers, read_area(area, grid.crs)) if area else layers
+
+
+def _with_classes(
+    layers: list[Layer], categorical: str | None, trained: dict[str, bool] | None
+) -> list[Layer]:
     is_settled, marked = bool(categorical or trained), []
     if trained:
         marked, order = (
@@ -120,23 +129,11 @@ def read_evidence(
                 len(codes),
                 "" if is_marked else ", as its patches are numbered in no order",
             )
-    # A block raster leads, then one that validation can make again, then one not in degrees.
-    grid = grid or projected(
-        max(
-            layers,
-            key=lambda each: (
-                each.grid.is_3d,
-                bool(each.recipe),
-                each.grid is projected(each.grid),
-            ),
-        ).grid
-    )
-    if moved := [layer.name for layer in layers if not layer.grid.matches(grid)]:
-        log.info("Resampling %s onto %s.", some(moved), grid.describe())
-    layers = [aligned(layer, grid) for layer in layers]
-    if not area:
-        return layers
-    polygons = read_area(area, grid.crs)
+    return layers
+
+
+def _inside(layers: list[Layer], polygons: np.ndarray) -> list[Layer]:
+    grid = layers[0].grid
     inside = lru_cache(2)(
         lambda *ends: burned(
             polygons,

@@ -139,12 +139,7 @@ def run(
                     f"{partial:,}",
                     filled_path.name,
                 )
-                writer.tags["FILLED"] = filled_path.name
-                _write(
-                    RasterWriter(filled_path, grid, f"{name}_filled"),
-                    pieces.blocks,
-                    filled.clip(0, 1),
-                )
+                _write(writer.for_shares(filled_path), pieces.blocks, filled.clip(0, 1))
             written.append(_write(writer, pieces.blocks, means))
     if not written:
         raise InputError(

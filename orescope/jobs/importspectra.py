@@ -13,7 +13,7 @@ from ..io.tables import TableInput, TableSource, read_table, write_layer
 from ..points import reproject
 from ..spectra.labels import matches
 from ..spectra.readings import merged
-from ..spectra.tables import Spectra, attributes, check_size
+from ..spectra.tables import Spectra, check_size
 from ..table import Table
 from .readings import located, write_spectra
 from .results import Result, Shown
@@ -62,7 +62,7 @@ def run(
         spectra = _labelled(
             spectra, folders, read_table(labels), name_field, CRS(crs) if crs else None
         )
-    write_spectra(output, spectra, attributes(spectra.table))
+    write_spectra(output, spectra, spectra.table.typed())
     log.info("Read %s spectra from %s files.", f"{len(spectra.table):,}", f"{len(read):,}")
     layers = [Shown(output, "Spectra")]
     if problems:
@@ -80,7 +80,7 @@ def _together(read: dict[Path, Spectra], name: str, crs: CRS | None) -> Spectra:
         table = spectra.table
         is_bare = {"name", "description", "specimen"} >= set(table.columns)
         table = table if is_bare else located(table, crs)
-        frame = (table.frame if is_bare else attributes(table)).rename(
+        frame = (table.frame if is_bare else table.typed()).rename(
             columns={table.column("name"): "name"}
         )
         frames.append(frame)
@@ -124,7 +124,7 @@ def _labelled(
 ) -> Spectra:
     table, key = spectra.table, labels.require("spectrum", name_field)
     labels = located(labels, crs)
-    columns, written = attributes(labels).drop(columns=key), labels.labels(key)
+    columns, written = labels.typed().drop(columns=key), labels.labels(key)
     match = matches(labels, key, spectra.names, folders)
     if (match < 0).all():
         raise InputError(

@@ -3,7 +3,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import shapely
 
 from ..blast.blasts import BLOCK, NEW_SITE, POWDER, Blasts
 from ..blast.columns import headings_of, needed, recognise, unit_needed, units_folded
@@ -12,9 +11,8 @@ from ..blast.kuzram import passing
 from ..blast.model import Model
 from ..blast.records import Records, site_key
 from ..feedback import InputError, log, some
-from ..headers import distinct_names
 from ..io.models import read_model
-from ..io.tables import TableInput, read_table, write_layer
+from ..io.tables import TableInput, clear_of, read_table, write_layer
 from ..table import Table
 from .results import Result, Shown, breaks_of
 
@@ -79,7 +77,8 @@ def run(
     results = results.reindex(table.rows)
     results["unfamiliar"] = results["unfamiliar"].ne(False)
     results["reason"] = np.where(records.is_sound, results["reason"], records.faults)
-    _write(output, records, results)
+    own = clear_of(table.typed(), results.columns)
+    write_layer(output, own.join(results), table.geometry, crs=table.crs)
 
     log.info("Predicted x50, in metres, for %s blast(s).", f"{len(blasts):,}")
     if is_unfamiliar.any():
@@ -168,37 +167,3 @@ def _powder(
             "For %d blast(s), no powder factor within the data reaches %g m.", missed, target
         )
     return powder / unit, notes
-
-
-def _write(output: Path, records: Records, results: pd.DataFrame) -> None:
-    table, frame = records.table, records.table.frame.copy()
-    for name in frame.columns[frame.dtypes.map(str).isin(["category", "object"])]:
-        frame[name] = _typed(records, name)
-    names = distinct_names(table.columns, tuple(results.columns))
-    for old, new in zip(table.columns, names, strict=True):
-        if old != new:
-            log.info("Column '%s' is kept as '%s', as a result has its name.", old, new)
-    geometry = None if table.geometry is None else _of_one_kind(table.geometry)
-    write_layer(output, frame.set_axis(names, axis=1).join(results), geometry, crs=table.crs)
-
-
-def _typed(records: Records, name: str) -> np.ndarray:
-    """A text file's column as numbers only if it is an input, so that blast 007 stays 007."""
-    if name in (column.name for column in records.columns.values()):
-        cells = records.table.cells(name)
-        if not (cells.is_text | (cells.qualifier != 0)).any():
-            return cells.values
-    return records.table.labels(name)
-
-
-def _of_one_kind(geometry: np.ndarray) -> np.ndarray:
-    """A shapefile mixes single and multiple parts, which a GeoPackage layer cannot."""
-    kinds, whole = shapely.get_type_id(geometry), geometry.copy()
-    for single, multiple, gather in (
-        (0, 4, shapely.multipoints),
-        (1, 5, shapely.multilinestrings),
-        (3, 6, shapely.multipolygons),
-    ):
-        if multiple in kinds and single in kinds:
-            whole[kinds == single] = gather(geometry[kinds == single, None])
-    return whole

@@ -10,8 +10,7 @@ import shapely
 from pyproj import CRS
 
 from ..feedback import InputError, log
-from ..headers import distinct_names
-from ..io.tables import write_layer
+from ..io.tables import clear_of, write_layer
 from ..points import coordinates
 from ..spectra.tables import Spectra
 from ..table import Table
@@ -39,12 +38,8 @@ def write_spectra(
     """The name, the results, the table's own columns, and last the profiles."""
     table, name = spectra.table, spectra.table.column("name")
     results = pd.DataFrame(index=own.index) if results is None else results.set_axis(own.index)
-    own = own.drop(columns=name)
-    renamed = distinct_names(list(own.columns), ("name", "profiles", *results.columns))
-    for old, new in zip(own.columns, renamed, strict=True):
-        if old != new:
-            log.info("Column '%s' is written as '%s', as its name is taken.", old, new)
-    frame = pd.concat([results, own.set_axis(renamed, axis=1)], axis=1)
+    own = clear_of(own.drop(columns=name), ("name", "profiles", *results.columns))
+    frame = pd.concat([results, own], axis=1)
     frame.insert(0, "name", spectra.names)
     frame["profiles"] = spectra.profiles()
     write_layer(path, frame, table.geometry, crs=table.crs)

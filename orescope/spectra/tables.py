@@ -211,21 +211,3 @@ def _batched(
         batch = Batch.of(axis["x"], values, axis.get("fwhm"), splices)
         batches.append(as_fraction(replace(batch, rows=np.array(rows)), source, scale))
     return batches
-
-
-def attributes(table: Table) -> pd.DataFrame:
-    """The columns as they should be written: a text file's numbers as numbers, its ids as text."""
-    columns = {}
-    for column, cells in table.frame.items():
-        columns[column] = cells
-        if isinstance(cells.dtype, pd.CategoricalDtype) or (
-            table.geometry is None and cells.dtype == object
-        ):
-            text, read = table.labels(column), table.cells(column)
-            is_id = headers.is_label(column) or column in (
-                table.find("spectrum"),
-                table.find("hole"),
-            )
-            is_text = is_id or read.is_text.any() or read.qualifier.any()
-            columns[column] = np.where(text == "", np.array(None), text) if is_text else read.values
-    return pd.DataFrame(columns, table.frame.index)
