@@ -1,10 +1,11 @@
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from ..cores import core_count
+from ..cores import core_count, streamed
 from ..evidence.layers import Layer
 from ..feedback import InputError, log, stage, steps
 from ..grid import Grid, Window
@@ -153,12 +154,9 @@ def _scores(model: Model, heights: Layer, tile: int) -> Iterator[tuple[Window, n
     tall, wide = (
         max(side // stride, 1) * stride for side in (min(tile, BAND_CELLS // columns.stop), tile)
     )
-    for top in steps(range(0, rows.stop, tall)):
-        bottom = min(top + tall, rows.stop)
-        first, last = max(top - margin, 0), min(bottom + margin, rows.stop)
-        band = np.pad(
-            heights.read((level, slice(first, last), columns))[0],
-            ((first - top + margin, bottom + margin - last), (margin, margin)),
-            constant_values=np.nan,
-        )
-        yield (level, slice(top, bottom), columns), score_band(model, band, wide)[None]
+    strips = [slice(top, min(top + tall, rows.stop)) for top in range(0, rows.stop, tall)]
+    windows = [(level, strip, columns) for strip in strips]
+    bands = (heights.around(window, np.array([0, margin, margin]))[0] for window in windows)
+    scores = streamed(partial(score_band, model, wide), bands, is_threaded=True)
+    for window, score in zip(steps(windows), scores, strict=True):
+        yield window, score[None]

@@ -1,7 +1,6 @@
 """Train a two-class network, and tune its settings with the swarm."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,15 +11,9 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ..cores import in_processes
+from .adam import Adam
+from .device import in_parts, one_thread, outputs_of, placed, seeded, to_numpy, to_torch
 from .swarm import Flight, Settings, Span, fly
-
-
-def to_torch(array: np.ndarray) -> torch.Tensor:
-    return torch.as_tensor(array, dtype=torch.float32)
-
-
-def to_numpy(tensor: torch.Tensor) -> np.ndarray:
-    return tensor.detach().numpy()
 
 
 class Batch(NamedTuple):
@@ -87,42 +80,28 @@ class Run:
     checking_accuracy: list[float] = field(default_factory=list)
 
 
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Small networks gain nothing from threads, and their sums would vary with the count."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-
-
 def epochs(lesson: Lesson, settings: Settings) -> Iterator[Run]:
     """The run as it stands after each epoch."""
-    with torch.random.fork_rng([]):
-        torch.manual_seed(lesson.seed)
+    with seeded(lesson.seed):
         network = lesson.build(settings)
+    kept = placed(deepcopy(network) if lesson.averaged > 1 else network)
+    network = placed(network)
     shuffling = torch.Generator().manual_seed(lesson.seed)
-    adam = _Adam(network, settings["learning_rate"])
-    kept = deepcopy(network) if lesson.averaged > 1 else network
+    adam = Adam(network, settings["learning_rate"])
+    count = 0
     curves: list[list[float]] = [[], [], [], []]
     for epoch in range(1, int(settings["epochs"]) + 1):
         seen = []
-        for inputs, positive, offset, weight in lesson.training.shuffled(
-            int(settings["batch_size"]), shuffling
-        ):
-            odds = network(inputs) + offset
-            adam.step(binary_cross_entropy_with_logits(odds, positive, weight))
-            seen.append((odds.detach(), positive, weight))
+        for batch in lesson.training.shuffled(int(settings["batch_size"]), shuffling):
+            seen.append((_learn(network, adam, batch), batch.positive, batch.weight))
+            count += 1
             if kept is not network:
                 for mean, now in zip(kept.parameters(), adam.weights, strict=True):
-                    mean.data.lerp_(now.data, 1 / min(adam.count.item(), lesson.averaged))
+                    mean.data.lerp_(now.data, 1 / min(count, lesson.averaged))
         outputs, checked = [], []
-        with torch.no_grad():
-            for inputs, positive, offset, weight in lesson.checking.in_order():
-                outputs.append(kept(inputs))
-                checked.append((outputs[-1] + offset, positive, weight))
+        for inputs, positive, offset, weight in lesson.checking.in_order():
+            outputs.append(outputs_of(kept, inputs))
+            checked.append((outputs[-1] + offset, positive, weight))
         (fit_loss, fit_errors), (loss, errors) = _judged(seen), _judged(checked)
         for curve, value in zip(curves, (fit_loss, loss, 1 - fit_errors, 1 - errors), strict=True):
             curve.append(value)
@@ -133,6 +112,26 @@ def epochs(lesson: Lesson, settings: Settings) -> Iterator[Run]:
             to_numpy(torch.cat(outputs)),
             *curves,
         )
+
+
+def _learn(network: torch.nn.Module, adam: Adam, batch: Batch) -> torch.Tensor:
+    """Take one step, which is the same if memory splits the batch. Returns the log odds."""
+    size = len(batch.inputs)
+
+    def slopes(rows: slice) -> tuple[torch.Tensor, list[torch.Tensor]]:
+        part = rows.stop - rows.start
+        inputs, positive, offset, *weight = (
+            placed(each if part == size else each[rows]) for each in batch if each is not None
+        )
+        odds = network(inputs) + offset
+        loss = binary_cross_entropy_with_logits(odds, positive, weight[0] if weight else None)
+        return odds.detach(), adam.gradients(loss if part == size else loss * (part / size))
+
+    (odds, gradients), *rest = in_parts(slopes, size)
+    for more, others in rest:
+        odds, gradients = torch.cat([odds, more]), list(map(torch.add, gradients, others))
+    adam.step(gradients)
+    return odds.cpu()
 
 
 def _judged(batches: list[tuple]) -> tuple[float, float]:
@@ -147,36 +146,6 @@ def _judged(batches: list[tuple]) -> tuple[float, float]:
         binary_cross_entropy_with_logits(odds, positive, weight).item(),
         (wrong if weight is None else wrong * weight).mean().item(),
     )
-
-
-class _Adam:
-    """torch's fused Adam without its optimiser class, whose bookkeeping outlasts a small step."""
-
-    def __init__(self, network: torch.nn.Module, rate: float) -> None:
-        self.weights: list[torch.Tensor] = list(network.parameters())
-        self.rate = rate
-        self.means, self.squares = ([torch.zeros_like(w) for w in self.weights] for _ in range(2))
-        self.count = torch.zeros(())
-
-    def step(self, loss: torch.Tensor) -> None:
-        gradients = [each.contiguous() for each in torch.autograd.grad(loss, self.weights)]
-        self.count += 1
-        with torch.no_grad():
-            torch._fused_adam_(
-                self.weights,
-                gradients,
-                self.means,
-                self.squares,
-                [],
-                [self.count] * len(gradients),
-                lr=self.rate,
-                beta1=0.9,
-                beta2=0.999,
-                weight_decay=0.0,
-                eps=1e-8,
-                amsgrad=False,
-                maximize=False,
-            )
 
 
 def train(lesson: Lesson, settings: Settings) -> Run:

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from ..learning.device import one_thread, outputs_of, placed, seeded, to_numpy
 from ..learning.swarm import Settings
 
 
@@ -73,14 +74,18 @@ class Committee:
         settings: Settings,
         members: list[dict[str, np.ndarray]],
     ) -> None:
-        self.networks = [NETWORKS[method](points, channels, settings) for _ in members]
+        with seeded(0):
+            self.networks = [NETWORKS[method](points, channels, settings) for _ in members]
         for network, weights in zip(self.networks, members, strict=True):
             network.load_state_dict(
                 {name: torch.tensor(array) for name, array in weights.items() if "." in name}
             )
+        self.networks = list(map(placed, self.networks))
 
     def __call__(self, patches: np.ndarray) -> np.ndarray:
-        with torch.inference_mode():
+        with one_thread(), torch.inference_mode():
             parts = torch.from_numpy(np.ascontiguousarray(patches)).split(2048)  # fits the cache
-            outputs = [torch.stack([network(part) for network in self.networks]) for part in parts]
-            return torch.cat(outputs, 1).numpy()
+            outputs = [
+                torch.stack([outputs_of(each, part) for each in self.networks]) for part in parts
+            ]
+            return to_numpy(torch.cat(outputs, 1))

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from ..learning.training import Batch, to_numpy, to_torch
+from ..learning.device import to_numpy, to_torch
+from ..learning.training import Batch
 from .surface import patches_at
 
 OTHER, MINED, UNKNOWN = 0, 1, -1
@@ -104,7 +105,7 @@ class Crops:
         if self.along > 1:  # single patches were drawn one to one
             shares = mined / max(mined.sum(), 1) + other / max(other.sum(), 1)
             weight = to_torch(shares * labels.size / 2)
-        return Batch(to_torch(heights), to_torch(mined), to_torch(np.zeros(1)), weight)
+        return Batch(to_torch(heights), to_torch(mined), torch.zeros(len(heights), 1, 1), weight)
 
 
 def _blurred(heights: np.ndarray, times: int) -> np.ndarray:

@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 
 from ..feedback import InputError
+from ..learning.device import to_numpy, to_torch
 from ..learning.swarm import Flight, Settings, Span
-from ..learning.training import Lesson, Run, to_numpy, to_torch, train, try_out, tune
+from ..learning.training import Lesson, Run, train, try_out, tune
 from .blocks import for_checking
 from .crops import UNKNOWN, Crops, Ground
 from .model import Model

@@ -10,8 +10,8 @@ import torch
 from scipy.ndimage import map_coordinates
 
 from ..cores import in_threads
+from ..learning.device import one_thread, outputs_of, placed, seeded, to_numpy, to_torch
 from ..learning.swarm import Settings
-from ..learning.training import one_thread, to_numpy, to_torch
 from .networks import NETWORKS, Network, Scaling, SlopeNet
 from .surface import patches_at
 
@@ -47,9 +47,10 @@ class Model:
         return self.scaling.patch // 2 + self.stride
 
     def built(self) -> Network:
-        network = NETWORKS[self.network](self.scaling, self.settings)
+        with seeded(0):
+            network = NETWORKS[self.network](self.scaling, self.settings)
         network.load_state_dict({name: to_torch(array) for name, array in self.weights.items()})
-        return network.eval()
+        return placed(network.eval())
 
 
 def score_cells(model: Model, heights: np.ndarray, cells: np.ndarray) -> np.ndarray:
@@ -60,7 +61,7 @@ def score_cells(model: Model, heights: np.ndarray, cells: np.ndarray) -> np.ndar
         for start in range(0, len(cells), size):
             patches = patches_at(heights, cells[start : start + size], network.span)
             if (seen := ~np.isnan(patches).all(axis=(1, 2))).any():
-                odds = network(to_torch(patches[seen]))
+                odds = outputs_of(network, to_torch(patches[seen]))
                 scores[start : start + size][seen] = to_numpy(odds.sigmoid()).ravel()
     return scores
 
@@ -80,11 +81,11 @@ def score_tile(model: Model, heights: np.ndarray) -> np.ndarray:
     assert isinstance(network, SlopeNet)
     spare = margin - network.span // 2
     with torch.inference_mode():
-        odds = network(to_torch(heights[None, spare:-spare, spare:-spare]), dense=True)
+        odds = outputs_of(network, to_torch(heights[None, spare:-spare, spare:-spare]), dense=True)
         return to_numpy(odds.sigmoid())[0]
 
 
-def score_band(model: Model, heights: np.ndarray, tile: int) -> np.ndarray:
+def score_band(model: Model, tile: int, heights: np.ndarray) -> np.ndarray:
     """As `score_tile`, in tiles side by side. A tile must be a whole number of strides wide."""
     rim = 2 * model.margin
     tiles = [
@@ -97,7 +98,9 @@ def score_band(model: Model, heights: np.ndarray, tile: int) -> np.ndarray:
 def seconds_a_patch(model: Model) -> float:
     network, patches = model.built(), torch.zeros(4, model.scaling.patch, model.scaling.patch)
     with one_thread(), torch.inference_mode():
-        return min(timeit.repeat(partial(network, patches), repeat=2, number=1)) / len(patches)
+        return min(timeit.repeat(partial(outputs_of, network, patches), repeat=2, number=1)) / len(
+            patches
+        )
 
 
 def duration(seconds: float) -> str:

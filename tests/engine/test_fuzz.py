@@ -69,7 +69,7 @@ def test_tables(saved, content):
 @fuzz
 @given(
     tables(
-        'name wavelength reflectance profiles 350 351 352 R2200 0.4 1.2.3 1e999 '
+        "name wavelength reflectance profiles 350 351 352 R2200 0.4 1.2.3 1e999 "
         '{"x":[1],"y":[1]} [] {"x":1,"y":1}'
     )
 )

@@ -101,7 +101,7 @@ def test_tiles_leave_no_seam_and_can_be_sent_away(network):
     model, heights = untrained(network, 32), hills((37, 75))
     whole = pickle.loads(pickle.dumps(partial(score_tile, model, padded(model, heights))))()
     assert np.ptp(whole) > 1e-3
-    assert_allclose(score_band(model, padded(model, heights), 16), whole, atol=1e-6)
+    assert_allclose(score_band(model, 16, padded(model, heights)), whole, atol=1e-6)
 
 
 def test_strided_windows_are_centred_on_their_cells():
