@@ -89,6 +89,7 @@ class TrainLithology(Algorithm):
             declare.raster("IMAGE", "Image, to learn from polygons"),
             *declare.advanced(
                 declare.choice("METHOD", "Method", "ensemble", "paper"),
+                declare.count("TREES", "Trees in the paper's forest", 1000, 1, 10_000),
                 *_image_settings(),
                 declare.seed(),
             ),

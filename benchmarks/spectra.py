@@ -85,7 +85,7 @@ def image(folder: Path) -> None:
     seconds, peak = in_python("classifyimage", files)
 
     library = read_lithology(path).library
-    learners = paper.classifiers(len(library.bands), 0, paper.TREES)[1:]
+    learners = paper.classifiers(len(library.bands), 0, 1000)[1:]
     learners[0].n_jobs = -1
     vote = VotingClassifier(list(zip("fns", learners, strict=True))).fit(
         library.reflectance, library.labels

@@ -14,7 +14,6 @@ v 640000 3250100 3900
 v 640000 3250000 4100
 f 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4
 """
-FEW_TREES = 30
 BLOCKS = ["blocks/Cu_pct.tif", "blocks/Mo_ppm.tif"]
 ORE = {"ore_field": "Cu_pct", "cutoff": 0.3, "validation": "deepest"}
 RUNS = {
@@ -103,7 +102,7 @@ RUNS = {
     ),
     "trainlithology": (
         {"input": "spectra.gpkg"},
-        {"class_field": "rock"},
+        {"class_field": "rock", "trees": 10},
         {"model": "rock.orescope"},
     ),
     "classifyspectra": (
@@ -152,5 +151,4 @@ def run_all(folder):
 
 
 if __name__ == "__main__":
-    importlib.import_module("orescope.spectra.paper").TREES = FEW_TREES
     run_all(Path(sys.argv[1]))

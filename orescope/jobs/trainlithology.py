@@ -32,6 +32,7 @@ def run(
     wavelengths: str | None = None,
     scale: float | None = None,
     offset: float | None = None,
+    trees: int = 1000,
     seed: int = 0,
     report: Path | None = None,
 ) -> Result:
@@ -49,7 +50,7 @@ def run(
     specimens, grouping, caveat = _specimens(table, specimen_field, shapes)
     clean, raw = _libraries(table, batches, table.column(class_field), specimens, bool(image))
     models = {
-        name: Model(name, library, seed, recording=recording, caveat=caveat)
+        name: Model(name, library, seed, trees, recording=recording, caveat=caveat)
         for name, library in (("ensemble", clean), ("paper", raw))
     }
     with stage(0, 0.3, f"Trying {len(clean):,} spectra blind, on {clean.bands}."):

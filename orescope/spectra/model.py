@@ -1,6 +1,6 @@
 """A lithology model: its blind trial, its stored form, and its refit for another sensor."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -23,7 +23,7 @@ class Model:
     method: str  # "ensemble" or "paper"
     library: Library
     seed: int = 0
-    trees: int = field(default_factory=lambda: paper.TREES)
+    trees: int = 1000  # in the paper's forest
     with_brightness: bool = True
     recording: dict[str, Any] | None = None  # of the image that it learnt from, if any
     fitted: ensemble.Arrays | None = None

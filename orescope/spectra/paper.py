@@ -7,7 +7,6 @@ import numpy as np
 from .library import Library
 from .views import views
 
-TREES = 1000
 MEMBERS = ["decision tree", "random forest", "nearest neighbour", "SVM"]
 
 

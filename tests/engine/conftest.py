@@ -2,10 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
-from runs import FEW_TREES
 
 from orescope.jobs import composite, desurvey, exampledata, krige
-from orescope.spectra import paper
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -23,9 +21,3 @@ def example(tmp_path_factory):
     return SimpleNamespace(
         folder=folder, tables=tables, core=core, samples=samples, blocks=blocks["LAYERS"]
     )
-
-
-@pytest.fixture(autouse=True, scope="session")
-def few_trees():
-    """The paper's 1,000 would take minutes over all tests. Those through QGIS grow them all."""
-    paper.TREES = FEW_TREES

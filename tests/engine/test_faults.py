@@ -157,3 +157,20 @@ def test_one_core_gives_what_all_give(folder, tmp_path):
             assert read(path).equals(read(other)), path.name
         else:
             assert path.read_bytes() == other.read_bytes(), path.name
+
+
+@pytest.mark.parametrize(
+    ("job", "change"),
+    [
+        ("krige", {"block_size": 0.04}),
+        ("modeldomains", {"block_size": 0.04, "template": None}),
+        ("flagsolid", {"block_size": 0.04, "template": None}),
+        ("importblocks", {"block_size": 0.04}),
+        ("vectorevidence", {"cell_size": 1}),
+    ],
+)
+def test_a_size_a_thousand_times_too_small_gets_a_count_and_one_that_would_do(
+    folder, tmp_path, job, change
+):
+    with pytest.raises(InputError, match=r"have [\d,]+ blocks.* at least [\d.]+"):
+        runs.run(job, folder, tmp_path, **change)

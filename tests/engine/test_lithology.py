@@ -1,4 +1,5 @@
 import logging
+from functools import partial
 
 import geopandas
 import numpy as np
@@ -34,6 +35,8 @@ GROUND = np.array([[0, 0, 0, 1, 1, 1, 1], [0, 0, 2, 2, 1, 1, 3], [2, 2, 2, 2, 3,
     3, 0
 )
 
+train = partial(trainlithology.run, trees=30)  # 1,000 would take most of these tests' time
+
 
 def made(rocks, seed, wavelengths=NM):
     return specimens(np.asarray(rocks), wavelengths, np.random.default_rng(seed))
@@ -64,7 +67,7 @@ def cube(path, values, wavelengths=NM, **options):
 def model(tmp_path_factory):
     folder, rocks = tmp_path_factory.mktemp("lithology"), np.arange(60) % 4
     source = wide(folder / "rocks.csv", made(rocks, 0), specimen=np.arange(60), rock=NAMES[rocks])
-    trainlithology.run(source, "rock", folder / "rocks.orescope", report=folder / "report.html")
+    train(source, "rock", folder / "rocks.orescope", report=folder / "report.html")
     return folder / "rocks.orescope"
 
 
@@ -149,7 +152,7 @@ def test_repeats_and_copies_cannot_flatter_random_labels(tmp_path):
         ("copies", values, np.arange(120)),
     ):
         source = wide(tmp_path / f"{name}.csv", spectra, rock=rock, lab=specimen)
-        scores = trainlithology.run(source, "rock", tmp_path / "m.orescope", "lab").values
+        scores = train(source, "rock", tmp_path / "m.orescope", "lab").values
         assert max(scores.values()) < 0.72
 
 
@@ -167,12 +170,10 @@ def test_the_papers_vote_is_scikit_learns(tmp_path):
 
     rocks = np.arange(40) % 2
     source = wide(tmp_path / "rocks.csv", made(rocks, 6), rock=NAMES[rocks])
-    scores = trainlithology.run(source, "rock", tmp_path / "m.orescope", method="paper").values
+    scores = train(source, "rock", tmp_path / "m.orescope", method="paper").values
     assert scores["ACCURACY"] == scores["PAPER_ACCURACY"]
     assert "not blind" in read_lithology(tmp_path / "m.orescope").caveat
-    vote = VotingClassifier(
-        list(zip("fns", paper.classifiers(len(NM), 0, paper.TREES)[1:], strict=True))
-    )
+    vote = VotingClassifier(list(zip("fns", paper.classifiers(len(NM), 0, 30)[1:], strict=True)))
     expected = vote.fit(made(rocks, 6).round(6), NAMES[rocks]).predict(made(rocks, 7))
     assert list(classified(tmp_path, tmp_path / "m.orescope", made(rocks, 7)).predicted) == list(
         expected
@@ -245,9 +246,7 @@ def test_polygons_train_on_an_image_with_no_wavelengths(model, tmp_path):
     )
     drawn.to_crs(4326).to_file(tmp_path / "drawn.gpkg")
     own = tmp_path / "own.orescope"
-    trainlithology.run(
-        tmp_path / "drawn.gpkg", "rock", own, image=image, report=tmp_path / "r.html"
-    )
+    train(tmp_path / "drawn.gpkg", "rock", own, image=image, report=tmp_path / "r.html")
     assert len(read_lithology(own).library) == 42
     classifyimage.run(image, own, tmp_path / "map.tif", name_all=True)
     assert (class_names(tmp_path / "map.tif")[0] == NAMES[GROUND])[2::3].mean() > 0.8
@@ -296,7 +295,7 @@ def test_real_rocks_beat_the_papers_vote(tmp_path):
     rocks[rocks.lithology.isin(["granite", "limestone", "sandstone"])].to_csv(
         tmp_path / "three.csv", index=False
     )
-    scores = trainlithology.run(tmp_path / "three.csv", "lithology", tmp_path / "m.orescope").values
+    scores = train(tmp_path / "three.csv", "lithology", tmp_path / "m.orescope").values
     assert scores["ACCURACY"] > 0.88
     assert scores["PAPER_ACCURACY"] < 0.7
 
@@ -308,7 +307,7 @@ def test_real_rocks_beat_the_papers_vote(tmp_path):
 def test_labels_that_cannot_be_tested_are_refused(tmp_path, rock, fault):
     source = wide(tmp_path / "rocks.csv", made([0, 1, 2, 3], 0), name=list("wxyz"), rock=list(rock))
     with pytest.raises(InputError, match=fault):
-        trainlithology.run(source, "rock", tmp_path / "m.orescope")
+        train(source, "rock", tmp_path / "m.orescope")
 
 
 def test_a_running_sample_number_does_not_make_a_score_blind(tmp_path):
@@ -321,7 +320,7 @@ def test_a_running_sample_number_does_not_make_a_score_blind(tmp_path):
             sample_no=np.arange(24),
             **columns,
         )
-        trainlithology.run(source, "rock", tmp_path / "m.orescope")
+        train(source, "rock", tmp_path / "m.orescope")
         model = read_lithology(tmp_path / "m.orescope")
         assert (not model.caveat) == is_blind
         assert len(set(model.library.specimens)) == (6 if is_blind else 24)
@@ -330,9 +329,7 @@ def test_a_running_sample_number_does_not_make_a_score_blind(tmp_path):
 def test_a_class_is_not_lost_for_lack_of_bands(tmp_path, caplog):
     rocks = np.r_[np.arange(40) % 2, 2, 2]
     values = np.where((rocks[:, None] == 2) & (NM > 1000), np.nan, made(rocks, 0))
-    trainlithology.run(
-        wide(tmp_path / "r.csv", values, rock=NAMES[rocks]), "rock", tmp_path / "m.orescope"
-    )
+    train(wide(tmp_path / "r.csv", values, rock=NAMES[rocks]), "rock", tmp_path / "m.orescope")
     assert read_lithology(tmp_path / "m.orescope").library.classes == list(NAMES[:3])
     assert "does without 150 bands from 1010 to 2500 nm, which row 42, 43" in caplog.text
 
@@ -359,9 +356,7 @@ def test_an_image_model_remembers_its_scale_and_band_names(tmp_path):
         tmp_path / "p.gpkg", np.c_[LOPSIDED @ (columns, rows)], rock=NAMES[GROUND.ravel()]
     )
     own, model = image("own.tif", values * 10_000 + 1000, [0, 2, 3, 1]), tmp_path / "m.orescope"
-    trainlithology.run(
-        marked, "rock", model, image=own, wavelengths="sentinel2", scale=10_000, offset=-0.1
-    )
+    train(marked, "rock", model, image=own, wavelengths="sentinel2", scale=10_000, offset=-0.1)
     assert list(read_lithology(model).library.bands.centres) == [665, 865, 1614, 2202]
     np.testing.assert_allclose(read_lithology(model).library.reflectance, values, atol=1e-5)
     for other in (own, image("fractions.tif", values, [3, 2, 1, 0])):
