@@ -64,6 +64,11 @@ def run(
         Layout(block_size, block_height, extent, z_min, z_max, rotation),
     )
     grid = layout.template(Raster(template).grid) if template else None
+    if block_size and not grid and table.geometry is not None:
+        # Refuse a grid that is too large now: its block height also sets how finely logs are
+        # sampled.
+        ends = np.nan_to_num(shapely.get_coordinates(table.geometry, include_z=True))
+        layout.over(ends, bool(ends[:, 2].any()), None, 0, 0)
     height = grid.block_height if grid and grid.is_3d else block_height or block_size or 10.0
     table = _as_points(table, field, cutoff is not None, height / 2)
     points = read_points(table, None, bool(grid and not grid.is_3d), grid.crs if grid else None)
