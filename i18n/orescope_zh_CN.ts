@@ -1725,6 +1725,10 @@
             <translation>影像，用于从多边形中学习</translation>
         </message>
         <message>
+            <source>Trees in the paper's forest</source>
+            <translation>论文方法中随机森林的树数</translation>
+        </message>
+        <message>
             <source>Accuracy on held-out specimens</source>
             <translation>留出标本上的准确率</translation>
         </message>
