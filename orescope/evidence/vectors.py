@@ -1,4 +1,4 @@
-"""Distances to mapped features and their density, from short segments along them."""
+"""Mapped features as segments: their density, junctions and contacts."""
 
 from dataclasses import dataclass
 
@@ -41,22 +41,6 @@ class Segments:
     @property
     def middle(self) -> np.ndarray:
         return (self.start + self.end) / 2
-
-
-class Distance:
-    def __init__(self, segments: Segments) -> None:
-        self.segments = segments
-        self.tree = scipy.spatial.KDTree(np.r_[segments.start, segments.end], balanced_tree=False)
-
-    def __call__(self, xy: np.ndarray) -> np.ndarray:
-        """To the closest of the few segments whose ends are nearest."""
-        nearest = self.tree.query(xy, k=min(4, self.tree.n), workers=-1)[1] % len(
-            self.segments.owner
-        )
-        start = self.segments.start[nearest]
-        run, offset = self.segments.end[nearest] - start, xy[..., None, :] - start
-        share = (run * offset).sum(axis=-1) / np.maximum((run**2).sum(axis=-1), 1e-300)
-        return np.linalg.norm(offset - share.clip(0, 1)[..., None] * run, axis=-1).min(axis=-1)
 
 
 def density(segments: Segments, grid: Grid, window: Window, radius: float) -> np.ndarray:

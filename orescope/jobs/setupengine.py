@@ -21,6 +21,7 @@ from . import (
     trainblast,
     trainlithology,
     trainprospectivity,
+    vectorevidence,
 )
 from .results import Result
 
@@ -52,6 +53,7 @@ def run() -> Result:
                 partial(krige.run, samples, ["Cu_pct"], folder, block_size=50, sectors="octants"),
                 partial(krige.run, samples, ["Cu_pct"], folder, block_size=50),
                 partial(flagsolid.run, [solid], folder / "solid.tif"),
+                partial(vectorevidence.run, made["FAULTS"], folder / "faults.tif"),
                 partial(learn, method="forest"),
                 learn,
                 partial(targets.run, score, folder / "t.gpkg", samples, report=folder / "t.html"),

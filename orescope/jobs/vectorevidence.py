@@ -8,7 +8,7 @@ import shapely
 from pyproj import CRS
 
 from ..evidence.recipes import NO_CLASS
-from ..evidence.vectors import Distance, Segments, contacts, density, junctions
+from ..evidence.vectors import Segments, contacts, density, junctions
 from ..feedback import InputError, log, steps
 from ..geostats.layout import Layout
 from ..grid import Grid, Window, cells_of, metres_per_unit
@@ -148,18 +148,22 @@ def _distance(
     table: Table, shapes: np.ndarray, measure: str, field: str | None, grid: Grid, metres: float
 ) -> Callable[[Window], np.ndarray]:
     """In metres, and 0 inside a polygon. Features off the grid count too."""
+    from ..evidence.distances import distances
+
     step, solid = float(grid.spacing[1:].min()), shapes[shapely.get_dimensions(shapes) == 2]
     if measure == "contacts":
         units = table.labels(table.column(field)) if field else np.arange(len(shapes))
         segments, solid = contacts(shapes, units, step), solid[:0]
     else:
-        segments = Segments.along(junctions(shapes) if measure == "intersections" else shapes, step)
+        segments = Segments.along(
+            junctions(shapes) if measure == "intersections" else shapes, np.inf
+        )
     if not len(segments.owner):
         raise InputError(f"'{table.name}' has no {measure}. Choose another layer or measure.")
-    distance = Distance(segments)
+    ends = np.c_[segments.start, segments.end]
 
     def read(window: Window) -> np.ndarray:
-        values = distance(grid.centres(cells_of(window))[0, ..., :2]) * metres
+        values = distances(grid.centres(cells_of(window))[0, ..., :2], ends) * metres
         return np.where(burned(solid, np.ones(len(solid)), grid, window) == 1, 0, values)
 
     return read

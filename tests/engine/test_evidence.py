@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 import shapely
 from affine import Affine
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from pyproj import CRS, Geod, Transformer
 from sklearn.decomposition import PCA
@@ -20,6 +22,7 @@ from support import (
     write_raster,
 )
 
+from orescope.evidence.distances import distances
 from orescope.feedback import InputError
 from orescope.io.rasters import Raster
 from orescope.jobs import geochemistry, krige, vectorevidence
@@ -264,3 +267,13 @@ def test_universal_kriging_solves_its_equations(tmp_path, axes):
     assert_allclose(
         read_raster(made["VARIANCE"]).ravel(), 1.1 - (weights * right).sum(axis=0), rtol=1e-5
     )
+
+
+@given(st.integers(0, 10**6))
+def test_distances_are_shapelys_on_any_grid(seed):
+    random = np.random.default_rng(seed)
+    xy = np.moveaxis(np.indices((23, 37)), 0, -1) @ random.normal(size=(2, 2))
+    ends = random.normal(0, 25, (random.integers(1, 40), 2, 2))
+    ends[::3, 1] = ends[::3, 0] + 1e-9  # points
+    expected = shapely.distance(shapely.points(xy), shapely.multilinestrings(ends))
+    np.testing.assert_allclose(distances(xy, ends.reshape(-1, 4)), expected, atol=1e-8)
