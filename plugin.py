@@ -7,7 +7,7 @@ from typing import Any
 from qgis.core import QgsApplication
 
 from .algorithms.provider import Provider
-from .bridge import translation
+from .bridge import hardware, translation
 
 
 class Plugin:
@@ -27,10 +27,12 @@ class Plugin:
         from .ui.menu import Menu
 
         self.initProcessing()
+        hardware.offer(self.provider)
         self.menu = Menu(self.iface)
 
     def unload(self) -> None:
         if self.menu is not None:
+            hardware.withdraw()
             self.menu.remove()
             self.menu = None
         if self.provider is not None:

@@ -8,6 +8,7 @@ from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..bridge.process import PLUGIN
+from ..bridge.translation import translate_model
 from . import (  # noqa: F401 (the tools)
     blast,
     blocks,
@@ -33,6 +34,7 @@ class ReadyModel(QgsProcessingModelAlgorithm):
         super().__init__()
         self.stem = stem
         self.fromFile(str(RESOURCES / f"{stem}.model3"))
+        translate_model(self)
 
     def name(self) -> str:
         return self.stem

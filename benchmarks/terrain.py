@@ -1,6 +1,6 @@
 """Terrain: accuracy on Mud River, other grids of the same ground, speed, and memory.
 
-Name parts on the command line to run only those.
+Name parts on the command line to run only those. `networks` takes hours, and runs only if named.
 """
 
 import subprocess
@@ -262,5 +262,5 @@ def memory(folder: Path) -> None:
 if __name__ == "__main__" and MUD.exists():
     with tempfile.TemporaryDirectory() as name:
         for part in (accuracy, halves, grids, speed, memory, networks):
-            if part.__name__ in (sys.argv[1:] or [part.__name__]):
+            if part.__name__ in sys.argv[1:] or (not sys.argv[1:] and part is not networks):
                 part(Path(name))

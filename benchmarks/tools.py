@@ -68,14 +68,10 @@ def measure(times: int, seed: int, chosen: list[str]) -> dict[str, tuple[float, 
 if __name__ == "__main__":
     seed = next((int(each) for each in sys.argv[1:] if each.isdigit()), secrets.randbelow(10_000))
     chosen = [each for each in sys.argv[1:] if not each.isdigit()]
-    start = min(
-        watched([QGIS, "run", "native:createdirectory", "--", f"PATH={tempfile.gettempdir()}"])[0]
-        for _ in range(3)
-    )
     usual, large = (measure(times, seed, chosen) for times in (1, 10))
     columns = "qgis_process, s", "Python, s", "Plain, s", "Peak MB"
     heading(
-        f"Usual / ten times, seed {seed}. QGIS itself starts in {start:.1f} s",
+        f"Usual / ten times, seed {seed}",
         "Algorithm",
         *columns,
         "Growth",

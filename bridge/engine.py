@@ -10,7 +10,7 @@ from typing import Any
 
 from qgis.core import QgsApplication, QgsProcessingException, QgsProcessingFeedback
 
-from . import process
+from . import hardware, process
 
 REQUIREMENTS = process.PLUGIN / "requirements.txt"
 
@@ -85,7 +85,9 @@ def run_job(
             ending[kind] = content
 
     request = json.dumps({"job": job, "arguments": arguments}) + "\n"
-    failure = process.run(python, ["-m", "orescope"], feedback, hear, request)
+    # Set-up checks this machine, whatever state a cluster is in.
+    variables = hardware.variables() | ({hardware.SCHEDULER: ""} if job == "setupengine" else {})
+    failure = process.run(python, ["-m", "orescope"], feedback, hear, request, variables)
     if "error" in ending:
         if "trace" in ending:
             feedback.pushDebugInfo(ending["trace"])

@@ -87,7 +87,12 @@ class Outputs(ExitStack):
                 f"'{path}' is {'a folder' if path.is_dir() else 'a file'}. Choose another name for "
                 f"{name}."
             )
-        home = next(each for each in (path, *path.parents) if each.is_dir())
+        # A file among the parents then fails here, and not once the work is done.
+        home = next(
+            each
+            for each in (path, *path.parents)
+            if each.is_dir() or (each != path and each.exists())
+        )
         try:
             folder = Path(tempfile.mkdtemp(prefix=".orescope-", dir=home))
         except OSError as error:

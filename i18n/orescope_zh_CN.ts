@@ -1853,6 +1853,14 @@
             <translation>随机图块上的 AUC（非盲测）</translation>
         </message>
         <message>
+            <source>Address of a Dask scheduler (empty: work on this machine)</source>
+            <translation>Dask 调度器的地址（留空则在本机运行）</translation>
+        </message>
+        <message>
+            <source>Keep networks off the GPU</source>
+            <translation>不使用 GPU 运行神经网络</translation>
+        </message>
+        <message>
             <source>Checking the engine on a small example</source>
             <translation>正在用小示例检查引擎</translation>
         </message>

@@ -85,10 +85,9 @@ class SetUpDialog(QDialog):
             "are installed apart from QGIS, and need no administrator.\n\n"
             "The download is about {download} MB. They take {installed} GB in {folder}"
         )
-        size = f"{install.INSTALLED_MB / 1000:.1f}"
-        label = note(
-            text.format(download=install.DOWNLOAD_MB, installed=size, folder=engine.home())
-        )
+        download, installed = install.megabytes()
+        size = f"{installed / 1000:.1f}"
+        label = note(text.format(download=download, installed=size, folder=engine.home()))
         label.setFixedWidth(WIDTH)
         return label
 

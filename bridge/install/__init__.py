@@ -19,7 +19,7 @@ from qgis.PyQt.QtCore import QLockFile
 from .. import engine, process
 from ..translation import tr
 from . import pythons
-from .libraries import DOWNLOAD_MB, INSTALLED_MB, Pip
+from .libraries import Pip, megabytes
 from .source import Source
 
 
@@ -58,7 +58,7 @@ def install(source: Source, chosen: str, feedback: QgsProcessingFeedback) -> dic
     """An earlier engine stays in use until the new one has passed its check."""
     home, stages = engine.home(), QgsProcessingMultiStepFeedback(3, feedback)
     with _alone(), ExitStack() as undo, tempfile.TemporaryDirectory(dir=home) as scratch:
-        if shutil.disk_usage(home).free < (needed := DOWNLOAD_MB + INSTALLED_MB) * 1e6:
+        if shutil.disk_usage(home).free < (needed := sum(megabytes())) * 1e6:
             raise QgsProcessingException(
                 f"Set-up needs {needed / 1000:.1f} GB in '{home}'. Free some space on that disk."
             )

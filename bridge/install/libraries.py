@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 import sys
 import zipfile
 from contextlib import suppress
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
-from .. import engine, process
+from .. import engine, hardware, process
 from ..translation import tr
 from .source import Source, without_logins
 
@@ -34,12 +35,23 @@ CAUSES = {
 }
 
 
+def wants_cuda() -> bool:
+    """Only on Linux does the usual PyTorch bring CUDA."""
+    has_card = sys.platform == "linux" and shutil.which("nvidia-smi") is not None
+    return has_card and hardware.is_gpu_wanted()
+
+
+def megabytes() -> tuple[int, int]:
+    """To download, and once installed."""
+    return (CUDA_MB, CUDA_MB + 2 * INSTALLED_MB) if wants_cuda() else (DOWNLOAD_MB, INSTALLED_MB)
+
+
 class Pip:
     def __init__(
         self, python: Path, source: Source, scratch: Path, feedback: QgsProcessingFeedback
     ) -> None:
         self.python, self.source, self.scratch, self.feedback = python, source, scratch, feedback
-        self.expected_mb = DOWNLOAD_MB
+        self.expected_mb = megabytes()[0]
 
     def download(self) -> None:
         """Files that an earlier attempt left whole are not fetched again."""
@@ -53,7 +65,7 @@ class Pip:
         for first in range(0, len(others), BATCH):
             self._demand(self._download("--no-deps", *others[first : first + BATCH]))
         for pin in torch:
-            if sys.platform != "linux" or not self._download_without_cuda(pin):
+            if sys.platform != "linux" or wants_cuda() or not self._download_without_cuda(pin):
                 self._demand(self._download("--no-deps", pin))
         self._demand(self._download(*self._everything()))
 
@@ -66,7 +78,6 @@ class Pip:
         return ["--find-links", self.source.folder.as_uri(), "-r", str(engine.REQUIREMENTS)]
 
     def _download_without_cuda(self, pin: str) -> bool:
-        """Only on Linux does the usual PyTorch bring GPU libraries."""
         elsewhere = [] if self.source.mirror else [["--retries", "1", "--index-url", CPU_INDEX]]
         for index in ([], *elsewhere):
             failure = self._download("--no-deps", f"{pin}+cpu", *index)
@@ -99,7 +110,9 @@ class Pip:
         self.feedback.setProgress(100 * done / self.expected_mb)
 
     def _show_install(self) -> None:
-        self.feedback.setProgress(min(100 * _megabytes(self.python.parents[1]) / INSTALLED_MB, 100))
+        self.feedback.setProgress(
+            min(100 * _megabytes(self.python.parents[1]) / megabytes()[1], 100)
+        )
 
     def _demand(self, failure: str | None) -> None:
         if failure:

@@ -13,6 +13,7 @@ from qgis.core import (
 )
 
 from ..outputs import open_layer
+from .flagged import flagged
 from .rasters import classes, ramp, steps
 from .scene import show_in_3d
 from .vectors import categories, frame, graduated, outlines, plain, solid, targets
@@ -22,6 +23,7 @@ STYLES: dict[str, Any] = {
     for style in (
         plain,
         graduated,
+        flagged,
         categories,
         frame,
         outlines,

@@ -43,5 +43,7 @@ def shades(name: str, count: int) -> list[QColor]:
 
 
 def palette(names: Collection[str]) -> list[str]:
-    colours = cycle([GREY, "#D55E00"] if len(names) == 2 else COLOURS)
+    """Past a dozen, the same hues come again paler and then darker."""
+    tints = [QColor(each).lighter(percent).name() for percent in (100, 165, 55) for each in COLOURS]
+    colours = cycle([GREY, "#D55E00"] if len(names) == 2 else tints)
     return ["#707070" if name == "unfamiliar" else each for name, each in zip(names, colours)]

@@ -90,7 +90,7 @@ def run(
         )
     options = {"field": "x50", "breaks": breaks_of(x50, [20, 40, 60, 80]), "unit": "m"}
     return Result(
-        [Shown(output, "Predicted x50, m", "graduated", options)],
+        [Shown(output, "Predicted x50, m", "flagged", options | {"flag": "unfamiliar"})],
         {"COUNT": len(blasts), "UNFAMILIAR": int(is_unfamiliar.sum())},
     )
 

@@ -72,7 +72,10 @@ def run(
             f"No cell gets a value. Check that '{table.name}' and the study area lie on the grid "
             f"({grid.describe()})."
         )
-    return Result([raster(writer)])
+    shown = raster(writer)
+    if measure == "density":
+        shown.options["unit"] = "km/km²" if shapely.get_dimensions(shapes).any() else "per km²"
+    return Result([shown])
 
 
 def _grid(

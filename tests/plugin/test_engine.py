@@ -10,8 +10,10 @@ from pathlib import Path
 
 import pytest
 from orescope_qgis.algorithms.base import Algorithm
-from orescope_qgis.bridge import engine, process
+from orescope_qgis.bridge import engine, hardware, process
+from processing.core.ProcessingConfig import ProcessingConfig
 from qgis.core import QgsApplication, QgsProcessingException, QgsRasterLayer
+from qgis.PyQt.QtCore import QSettings
 from toolbox import RESULT, TEMPORARY, Feedback, run
 
 
@@ -146,3 +148,17 @@ def test_parameters_are_their_jobs_arguments():
         }
         assert declared == arguments, algorithm.name()
         assert len(algorithm.shortHelpString()) > 200
+
+
+def test_the_options_reach_the_engine(tables, stub_engine, tmp_path, monkeypatch):
+    """They are kept apart from the profile, which other tests are using."""
+    settings = QSettings(str(tmp_path / "options.ini"), QSettings.Format.IniFormat)
+    monkeypatch.setattr(hardware, "QgsSettings", lambda: settings)
+    hardware.offer(QgsApplication.processingRegistry().providerById("orescope"))
+    for name, value in {hardware.SCHEDULER: "ours:8786", hardware.NO_GPU: True}.items():
+        settings.setValue(ProcessingConfig.settings[name].qname, value)
+    hardware.withdraw()
+    chosen = "os.environ['ORESCOPE_SCHEDULER'] + os.environ['ORESCOPE_DEVICE']"
+    stub_engine(f"open(given['output'], 'w').write({chosen}); {RESULT}")
+    run("variogram", INPUT=tables["COLLARS"], FIELD="z", OUTPUT=str(tmp_path / "v.json"))
+    assert (tmp_path / "v.json").read_text() == "ours:8786cpu"

@@ -172,16 +172,21 @@ def test_logins_are_cut_from_what_pip_says():
     assert libraries.without_logins(said) == "Failed to parse: http://proxy:80 twice"
 
 
-@pytest.mark.parametrize("has_small_build", [True, False])
-def test_cuda_is_downloaded_only_if_there_is_no_other_build(
-    home, serve, monkeypatch, has_small_build
+@pytest.mark.parametrize(
+    ("has_small_build", "has_card"), [(True, False), (False, False), (True, True)]
+)
+def test_cuda_is_downloaded_only_for_a_card_or_for_lack_of_another_build(
+    home, serve, monkeypatch, has_small_build, has_card
 ):
+    monkeypatch.setattr(libraries, "wants_cuda", lambda: has_card)
     small, large, cuda = wheel("torch", "1.0+cpu"), wheel("torch", needs=["cuda"]), wheel("cuda")
     monkeypatch.setenv("PIP_INDEX_URL", serve(large, cuda).url)
     monkeypatch.setattr(libraries, "CPU_INDEX", serve(*[small] * has_small_build).url)
     engine.REQUIREMENTS.write_text("torch==1.0")
     feedback = Feedback()
-    assert download(home, feedback) == ({small[0]} if has_small_build else {large[0], cuda[0]})
+    assert download(home, feedback) == (
+        {small[0]} if has_small_build and not has_card else {large[0], cuda[0]}
+    )
     assert ("3 GB" in feedback.textLog()) != has_small_build
 
 
