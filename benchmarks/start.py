@@ -15,7 +15,7 @@ if __name__ == "__main__":
     logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as name:
         runs["run_all"](folder := Path(name))
-        idle = [QGIS, "run", "native:createdirectory", "--", f"PATH={folder}"]
+        idle = [QGIS, "run", "native:raisewarning", "--", "MESSAGE=idle"]
         own = min(watched(idle)[0] for _ in range(3))
         heading(f"QGIS itself takes {own:.2f} s", "Algorithm", "Added, s")
         for job, (inputs, settings, outputs) in runs["RUNS"].items():

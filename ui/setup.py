@@ -81,8 +81,7 @@ class SetUpDialog(QDialog):
         text = tr(
             "Orescope computes with open-source libraries: PyTorch, NumPy, SciPy, scikit-learn, "
             "XGBoost, GDAL and others, and Python itself if this computer has no suitable one. "
-            "They "
-            "are installed apart from QGIS, and need no administrator.\n\n"
+            "They are installed apart from QGIS, and need no administrator.\n\n"
             "The download is about {download} MB. They take {installed} GB in {folder}"
         )
         download, installed = install.megabytes()

@@ -83,9 +83,8 @@ def _models(report: Report, model: Model, trials: dict[str, Trial]) -> None:
         "Every model",
         f"{len(np.unique(library.specimens)):,} specimens in {len(trials['paper'].models)} folds. "
         "The ensemble weighs its members inside each fold's training spectra. The best member "
-        "below "
-        "is best in hindsight, so its score flatters it. The mean of classes counts each class "
-        "alike.",
+        "below is best in hindsight, so its score flatters it. The mean of classes counts each "
+        "class alike.",
     )
     shares = {}
     if model.method == "ensemble" and model.fitted:
@@ -197,8 +196,7 @@ def _wavelengths(report: Report, library: Library, blind: Trial) -> None:
     report.section(
         "The wavelengths that decide",
         "Each window of the held-out spectra was replaced by a straight line, to see how much of "
-        "the "
-        "true class's probability is lost. The name is of what usually absorbs there.",
+        "the true class's probability is lost. The name is of what usually absorbs there.",
     )
     best = windows[windows.loss > 0].sort_values("loss", ascending=False)
     best = best[

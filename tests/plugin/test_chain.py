@@ -8,6 +8,7 @@ from pathlib import Path
 from orescope_qgis.bridge.process import PLUGIN
 from qgis._3d import Qgs3D, QgsLine3DSymbol, QgsRuleBased3DRenderer
 from qgis.core import (
+    NULL,
     Qgis,
     QgsDoubleRange,
     QgsGeometry,
@@ -153,3 +154,13 @@ def test_an_outline_digitised_on_a_section_shapes_the_domains(tables, tmp_path):
         for each in (layers["Section of lithology"], after)
     ]
     assert [after.renderer().label(code) for code in codes] == ["andesite", "cover"]
+
+
+def test_the_spectra_model_names_the_unlabelled_readings(tables):
+    example = Path(tables["COLLARS"]).parent
+    given = {"INPUT": str(example / "spectra"), "LABELS": str(example / "spectra_labels.csv")}
+    named = run("spectratolithology", **given, CLASS_FIELD="rock", lithology=TEMPORARY)["lithology"]
+    pairs = rows(named, "rock", "predicted")
+    assert len(pairs) == 110
+    assert all(predicted == (rock or predicted) != NULL for rock, predicted in pairs)
+    assert QgsVectorLayer(named).renderer().classAttribute() == "mapped_as"
