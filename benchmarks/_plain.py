@@ -13,7 +13,7 @@ def copy(path: Path, to: Path | None) -> None:
         import pandas as pd
 
         table = (
-            pd.read_csv(path, sep="\t", skiprows=1) if path.suffix == ".sed" else pd.read_csv(path)
+            pd.read_csv(path, sep="\t", skiprows=4) if path.suffix == ".sed" else pd.read_csv(path)
         )
         if to:
             table.to_csv(to / path.name)

@@ -62,6 +62,7 @@ def measure(times: int, seed: int, chosen: list[str]) -> dict[str, tuple[float, 
             seconds, peak = in_python(job, arguments)
             if job in (chosen or [job]):
                 figures[job] = through_qgis(job, arguments), seconds, plainly(job, arguments), peak
+                print(job, figures[job], file=sys.stderr, flush=True)  # a run takes a while
     return figures
 
 
