@@ -1,5 +1,7 @@
 """Positions from a table: its geometry, or else its coordinate columns."""
 
+from dataclasses import replace
+
 import numpy as np
 import shapely
 from pyproj import CRS, Transformer
@@ -39,6 +41,14 @@ def coordinates(
     return xyz, crs, used
 
 
+def with_points(table: Table) -> Table:
+    """With a point from each row's coordinate columns, or None where they are blank."""
+    xyz, crs, _ = coordinates(table)
+    is_placed = np.isfinite(xyz[:, :2]).all(axis=1)
+    points = np.where(is_placed, shapely.points(xyz[:, :2]), np.array(None))
+    return replace(table, geometry=points, crs=crs)
+
+
 def _middles(table: Table) -> np.ndarray:
     assert table.geometry is not None
     dimensions = shapely.get_dimensions(table.geometry)
@@ -66,6 +76,13 @@ def reproject(xyz: np.ndarray, source: CRS | None, target: CRS | None) -> np.nda
         )
     east, north = Transformer.from_crs(source, target, always_xy=True).transform(*xyz[:, :2].T)
     return np.column_stack([east, north, xyz[:, 2]])
+
+
+def reproject_shapes(shapes: np.ndarray, source: CRS | None, target: CRS | None) -> np.ndarray:
+    """The same for shapes, in plan."""
+    return shapely.transform(
+        shapes, lambda xy: reproject(np.c_[xy, 0 * xy[:, 0]], source, target)[:, :2]
+    )
 
 
 def local_projection(points: np.ndarray, crs: CRS) -> CRS:

@@ -29,7 +29,7 @@ class Samples:
         return bool(np.ptp(self.xyz[:, 2]) > 0)
 
 
-def _components(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def components(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     links = scipy.sparse.coo_array(
         (np.ones(len(first), bool), (first, second)), shape=(count, count)
     )
@@ -45,7 +45,7 @@ def places(xyz: np.ndarray) -> np.ndarray:
     pairs = scipy.spatial.KDTree(xyz[first[order]], balanced_tree=False).query_pairs(
         SAME_PLACE, output_type="ndarray"
     )
-    return _components(len(first), pairs[:, 0], pairs[:, 1])[np.argsort(order)[repeat]]
+    return components(len(first), pairs[:, 0], pairs[:, 1])[np.argsort(order)[repeat]]
 
 
 def families(place: np.ndarray, holes: np.ndarray | None) -> np.ndarray:
@@ -57,7 +57,7 @@ def families(place: np.ndarray, holes: np.ndarray | None) -> np.ndarray:
     if holes is None:
         return place
     names, hole = np.unique(holes, return_inverse=True)
-    return _components(len(names) + place.max() + 1, hole, len(names) + place)[hole]
+    return components(len(names) + place.max() + 1, hole, len(names) + place)[hole]
 
 
 def hole_spacing(samples: Samples) -> float:

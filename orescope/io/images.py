@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import rasterio
-from pyproj import CRS
 from rasterio.enums import Interleaving, MaskFlags
 
 from ..feedback import InputError, log
@@ -68,12 +67,7 @@ class Image(Raster):
         self.sample = self._sample()
 
     def _grid(self, dataset: Any) -> Grid:
-        written = self.source.crs or (dataset.crs and dataset.crs.to_wkt())
-        return Grid(
-            dataset.transform,
-            (1, dataset.height, dataset.width),
-            crs=CRS(written) if written else None,
-        )
+        return Grid(dataset.transform, (1, dataset.height, dataset.width), crs=self._crs(dataset))
 
     def keep(self, chosen: np.ndarray) -> None:
         if not chosen.any():

@@ -98,9 +98,12 @@ class Raster:
                 "Make it again, or save it as a GeoTIFF."
             ) from error
 
-    def _grid(self, dataset: Any) -> Grid:
+    def _crs(self, dataset: Any) -> CRS | None:
         written = self.source.crs or (dataset.crs and dataset.crs.to_wkt())
-        crs = CRS(written) if written else None
+        return CRS(written) if written else None
+
+    def _grid(self, dataset: Any) -> Grid:
+        crs = self._crs(dataset)
         shape = dataset.count, dataset.height, dataset.width
         if "Z_TOP" not in self.tags and dataset.count == 1:
             return Grid(dataset.transform, shape, crs=crs)

@@ -12,11 +12,11 @@ from pyproj import CRS
 from ..evidence.layers import Layer
 from ..feedback import InputError, log
 from ..grid import STRIP_ROWS, Grid, Window, metres_per_unit
+from ..headers import FOOT
 from ..io.rasters import Raster, RasterInput
 from ..io.warping import aligned
 from ..points import local_projection, reproject
 
-FOOT = 0.3048
 Z_UNITS = {"metres": 1.0, "feet": FOOT}
 CODES = (-9999, -32767, -32768, 32767, 65535, -99999, -999999)  # nodata that files fail to declare
 TOLERANCE = 0.02  # of a length: less than this is not worth resampling for

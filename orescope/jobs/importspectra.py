@@ -3,14 +3,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import shapely
 from pyproj import CRS
 
 from ..feedback import InputError, log, some, steps
 from ..headers import distinct_names
 from ..io.spectra import LIBRARY_SUFFIXES, files_in, read_file
 from ..io.tables import TableInput, TableSource, read_table, write_layer
-from ..points import reproject
+from ..points import reproject_shapes
 from ..spectra.labels import matches
 from ..spectra.readings import merged
 from ..spectra.tables import Spectra, check_size
@@ -114,9 +113,7 @@ def _moved(table: Table, crs: CRS | None, name: str) -> np.ndarray:
         )
     if table.crs is crs:
         return table.geometry
-    return shapely.transform(
-        table.geometry, lambda xy: reproject(np.c_[xy, 0 * xy[:, 0]], table.crs, crs)[:, :2]
-    )
+    return reproject_shapes(table.geometry, table.crs, crs)
 
 
 def _labelled(

@@ -4,14 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 import shapely
 from pyproj import CRS
 
 from ..feedback import InputError, log
 from ..io.tables import clear_of, write_layer
-from ..points import coordinates
+from ..points import with_points
 from ..spectra.tables import Spectra
 from ..table import Table
 
@@ -25,11 +24,8 @@ def located(table: Table, crs: CRS | None = None) -> Table:
     """With points from its coordinate columns, if it has those and no geometry."""
     if table.geometry is not None or not (table.find("x") and table.find("y")):
         return replace(table, crs=table.crs or (None if table.geometry is None else crs))
-    xyz, found, _ = coordinates(replace(table, crs=table.crs or crs))
-    points = np.where(
-        np.isfinite(xyz[:, :2]).all(axis=1), shapely.points(xyz[:, :2]), np.array(None)
-    )
-    return replace(table, geometry=points, crs=found) if points.astype(bool).any() else table
+    placed = with_points(replace(table, crs=table.crs or crs))
+    return placed if shapely.is_geometry(placed.geometry).any() else table
 
 
 def write_spectra(

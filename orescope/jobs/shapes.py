@@ -8,7 +8,7 @@ from pyproj import CRS
 
 from ..feedback import InputError, log, some
 from ..io.tables import TableInput, read_table
-from ..points import coordinates, reproject
+from ..points import reproject_shapes, with_points
 from ..table import Table
 
 
@@ -16,11 +16,7 @@ def read_shapes(source: TableInput | Table) -> Table:
     """With a geometry in every row, made from coordinate columns if need be."""
     table = source if isinstance(source, Table) else read_table(source)
     if table.geometry is None:
-        xyz, crs, _ = coordinates(table)
-        points = np.where(
-            np.isfinite(xyz[:, :2]).all(axis=1), shapely.points(xyz[:, :2]), np.array(None)
-        )
-        table = replace(table, geometry=points, crs=crs)
+        table = with_points(table)
     assert table.geometry is not None
     if (blank := shapely.get_num_coordinates(table.geometry) == 0).all():
         raise InputError(
@@ -34,14 +30,13 @@ def read_shapes(source: TableInput | Table) -> Table:
 
 
 def shapes_in(table: Table, crs: CRS | None) -> np.ndarray:
+    assert table.geometry is not None
     shapes = table.geometry
     if crs and not table.crs:
         log.warning("'%s' has no CRS, and is taken to be in %s.", table.name, crs.name)
     if table.crs and table.crs.is_geographic:
         shapes = shapely.segmentize(shapes, 0.05)  # a straight line in degrees bends on the map
-    moved = shapely.transform(
-        shapes, lambda xy: reproject(np.c_[xy, 0 * xy[:, 0]], table.crs or crs, crs)[:, :2]
-    )
+    moved = reproject_shapes(shapes, table.crs or crs, crs)
     if not np.isfinite(shapely.get_coordinates(moved)).all():
         raise InputError(
             f"Part of '{table.name}' cannot be placed on the grid. Check its CRS, or clip it to "

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import scipy
 
+from ..geostats.samples import components
 from .bands import Bands, resampling
 from .readings import Batch
 
@@ -106,11 +106,8 @@ def joined(specimens: np.ndarray, marks: np.ndarray, within: float = 0) -> np.nd
         first, second = order[:-apart], order[apart:]
         same = np.abs(marks[first] - marks[second]).max(axis=1) <= within
         links.append((specimens[first[same]], specimens[second[same]]))
-    ends = np.concatenate(links, axis=1)
-    graph = scipy.sparse.coo_array(
-        (np.ones(ends.shape[1]), tuple(ends)), (specimens.max() + 1,) * 2
-    )
-    return scipy.sparse.csgraph.connected_components(graph, directed=False)[1][specimens]
+    first, second = np.concatenate(links, axis=1)
+    return components(specimens.max() + 1, first, second)[specimens]
 
 
 def without_copies(specimens: np.ndarray, reflectance: np.ndarray) -> np.ndarray:
