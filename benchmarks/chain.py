@@ -1,75 +1,77 @@
-"""The whole chain at the size of the Xiongcun study, and on 100 million blocks."""
+"""The whole chain at the size of the Xiongcun study, tool by tool through `qgis_process`.
 
+The rival is krigekit's kriging alone, in memory and with its variogram given.
+"""
+
+import argparse
 import secrets
 import tempfile
 from pathlib import Path
 
-from _timing import heading, in_python, row, timed
+from _timing import heading, row, timed
 from kriging import SPHERE, peer
+from tools import through_qgis
 
 from orescope.data.grid import cells_of
+from orescope.data.samples import Samples
 from orescope.examples.drillholes import ORIGIN
 from orescope.geostats.variogram import Variogram
 from orescope.io.points import read_points
 from orescope.io.rasters import Raster
-from orescope.io.tables import read_table
 from orescope.jobs import exampledata
 
+ELEMENTS = ["Cu_pct", "Au_ppm", "Ag_ppm", "Mo_ppm", "Pb_ppm", "Zn_ppm"]
+EAST, NORTH, _ = ORIGIN
+BOX = {
+    "block_size": 5,
+    "extent": f"{EAST - 560},{EAST + 560},{NORTH - 460},{NORTH + 465}",
+    "z_min": 3650,
+    "z_max": 4200,
+}
 
-def chain(folder: Path, elements: list[str], **grid: object) -> dict[str, tuple[float, float]]:
+
+def chain(data: Path, folder: Path, safeguards: bool) -> dict[str, float]:
+    """The seconds of each step, with every report written."""
+    folder.mkdir()
     core, samples, score = folder / "core.gpkg", folder / "samples.gpkg", folder / "score.tif"
-    blocks = [folder / f"{name}.tif" for name in elements]
-    learnt = {"evidence": blocks, "known": samples, "model": folder / "m.orescope"}
     tables = {"collars": "collars.gpkg", "surveys": "surveys.csv", "intervals": "assays.csv"}
+    learnt = {"evidence": [folder / f"{name}.tif" for name in ELEMENTS], "known": samples}
+    ore, model = {"ore_field": "Cu_pct", "cutoff": 0.3}, {"model": folder / "model.orescope"}
+    kriging = {"input": samples, "fields": ELEMENTS, "safeguards": safeguards, "output": folder}
     steps = {
-        "desurvey": {name: folder / file for name, file in tables.items()} | {"output": core},
+        "desurvey": {name: data / file for name, file in tables.items()} | {"output": core},
         "composite": {"input": core, "length": 2, "output": samples},
-        "krige": {"input": samples, "fields": elements, "output": folder} | grid,
-        "trainprospectivity": learnt
-        | {"ore_field": "Cu_pct", "cutoff": 0.3, "output": score, "report": folder / "r.html"},
-        "targets": learnt | {"input": score, "output": folder / "targets.gpkg"},
+        "krige": kriging | BOX,
+        "informationvalue": learnt | ore | {"output": folder / "information.tif"},
+        "trainprospectivity": learnt | ore | model | {"output": score},
+        "targets": learnt | model | {"input": score, "output": folder / "targets.gpkg"},
     }
-    figures = {job: in_python(job, arguments) for job, arguments in steps.items()}
-    heading(
-        f"{Raster(score).grid.size:,} blocks, {len(elements)} element(s)",
-        "Step",
-        "Seconds",
-        "Peak MB",
-    )
-    for job, (seconds, peak) in figures.items():
-        row(f"`{job}`", f"{seconds:.1f}", f"{peak:,.0f}")
-    return figures
+    for job in ("krige", "informationvalue", "trainprospectivity", "targets"):
+        steps[job]["report"] = folder / f"{job}.html"
+    return {job: through_qgis(job, arguments) for job, arguments in steps.items()}
 
 
-def box(size: float) -> dict[str, object]:
-    east, north, _ = ORIGIN
-    return {
-        "block_size": size,
-        "extent": [east - 560, north - 460, east + 560, north + 465],
-        "z_min": 3650,
-        "z_max": 4200,
-    }
+def rival(folder: Path, elements: list[str]) -> float:
+    """The seconds of krigekit, for the samples and the blocks that a chain left in `folder`."""
+    points, grid = read_points(folder / "samples.gpkg"), Raster(folder / "score.tif").grid
+    centres = grid.centres(cells_of(grid.whole)).reshape(-1, 1, 3) - ORIGIN
+    each = [Samples(found.xyz - ORIGIN, found.values) for found in map(points.samples, elements)]
+    return timed(lambda: [peer(one, Variogram(0.1, (SPHERE,)), centres).shape for one in each])[0]
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10_000))
+    seed = parser.parse_args().seed
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        exampledata.run(folder, seed=secrets.randbelow(10_000))
-        elements = [
-            each
-            for each in read_table(folder / "assays.csv").columns
-            if "_p" in each or "_g" in each
-        ]
-        ours = sum(seconds for seconds, _ in chain(folder, elements, **box(5)).values())
-        points, grid = read_points(folder / "samples.gpkg"), Raster(folder / "score.tif").grid
-        centres = grid.centres(cells_of(grid.whole)).reshape(-1, 1, 3) - ORIGIN
-        theirs = 0.0
-        for element in elements:
-            samples = points.samples(element)
-            samples.xyz[:] -= ORIGIN
-            theirs += timed(lambda s=samples: peer(s, Variogram(0.1, (SPHERE,)), centres))[0]
-        print(
-            f"\nThe chain: {ours:.0f} s. krigekit, for the {len(elements)} elements alone: "
-            f"{theirs:.0f} s."
-        )
-        chain(folder, elements[:1], **box(1.78))
+        data = Path(name)
+        exampledata.run(data, seed=seed)
+        plain, default = chain(data, data / "plain", False), chain(data, data / "default", True)
+        theirs = rival(data / "plain", ELEMENTS)
+        blocks = Raster(data / "plain" / "score.tif").grid.size
+    heading(f"{blocks:,} blocks, seed {seed}", "Step", "Plain kriging, s", "Defaults, s")
+    for job in plain:
+        row(f"`{job}`", f"{plain[job]:.1f}", f"{default[job]:.1f}")
+    totals = sum(plain.values()), sum(default.values())
+    row("All", *(f"{total:.1f}" for total in totals))
+    row(f"Over krigekit's {theirs:.0f} s", *(f"{total / theirs:.2f}" for total in totals))
