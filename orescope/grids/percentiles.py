@@ -43,7 +43,7 @@ class Percentiles:
 
 
 @dataclass(frozen=True)
-class Ground:
+class GroundSample:
     """A sample of the cells that have any evidence. It is the same for the same layers."""
 
     names: list[str]  # of the layers
@@ -52,7 +52,7 @@ class Ground:
     percentiles: dict[str, Percentiles]  # of each layer of measurements that has a value
 
     @classmethod
-    def of(cls, layers: list[Layer], within: Layer | None = None) -> Ground:
+    def of(cls, layers: list[Layer], within: Layer | None = None) -> GroundSample:
         """`within` keeps it to the cells where another layer has a value."""
         random, count = np.random.default_rng(0), 0
         drawn, tickets = np.zeros((len(layers), 0), np.float32), np.zeros(0, np.float32)

@@ -6,7 +6,7 @@ import pandas as pd
 from ..blockmodel.shells import as_polygons, simplified, solid
 from ..feedback import log, stage
 from ..grids.evidence import as_layer, read_evidence, read_like
-from ..grids.percentiles import Ground
+from ..grids.percentiles import GroundSample
 from ..io.outlines import footprint
 from ..io.rasters import Raster, RasterInput
 from ..io.tables import TableInput, write_layer
@@ -94,10 +94,10 @@ def run(
     bodies = [target.body for target in found[:max_targets]]
     if rules and layers and bodies:
         table = table.join(
-            pd.DataFrame(explain_rules(rules, layers, bodies, Ground.of(layers, score)))
+            pd.DataFrame(explain_rules(rules, layers, bodies, GroundSample.of(layers, score)))
         )
     elif isinstance(learner, Prospectivity) and layers and bodies:
-        ground = Ground.of(layers, score) if targeting.is_regional else None
+        ground = GroundSample.of(layers, score) if targeting.is_regional else None
         explained = explain(learner.model_, learner.model_.select(layers), bodies, ground)
         table = table.join(pd.DataFrame(explained))
     elif bodies:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data.layer import Layer
 from ..feedback import InputError, log, some
-from ..grids.percentiles import Ground
+from ..grids.percentiles import GroundSample
 from ..regional.kinds import is_density, is_distance, kind_of
 from .judging import Deposits
 from .rules import quoted
@@ -20,7 +20,7 @@ def _gaps(row: np.ndarray, membership: float = 0.5) -> str:
     return f", missing {membership:.2g}" * bool(np.isfinite(row).mean() < WHOLE)
 
 
-def usual_rules(layers: list[Layer], ground: Ground) -> str:
+def usual_rules(layers: list[Layer], ground: GroundSample) -> str:
     """High values and short distances are favourable, and each kind of survey counts once."""
     lines, kinds, unused = [], defaultdict(list), []
     taken = {layer.name.casefold() for layer in layers}
@@ -56,7 +56,7 @@ def usual_rules(layers: list[Layer], ground: Ground) -> str:
     return "\n".join(lines)
 
 
-def likeness_rules(layers: list[Layer], ground: Ground, deposits: Deposits) -> str:
+def likeness_rules(layers: list[Layer], ground: GroundSample, deposits: Deposits) -> str:
     """Favour ground that stands out in the same way as the deposits do.
 
     A layer's weight is how far the deposits lie from its middle rank, with each camp counting

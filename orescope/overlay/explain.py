@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..data.layer import Layer
-from ..grids.percentiles import Ground
+from ..grids.percentiles import GroundSample
 from ..prospectivity.bodies import Body
 from ..prospectivity.reasons import difference, drawn_from, reasons
 from .rules import Group
@@ -13,7 +13,7 @@ from .scheme import Scheme, Trials
 
 
 def explain_rules(
-    root: Group, layers: list[Layer], targets: list[Body], ground: Ground
+    root: Group, layers: list[Layer], targets: list[Body], ground: GroundSample
 ) -> list[dict[str, Any]]:
     """For each target: how far its rank depends on the weights, and the layers that lift it most.
 

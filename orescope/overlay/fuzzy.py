@@ -12,7 +12,7 @@ from ..data.grid import Window
 from ..data.layer import Layer
 from ..feedback import InputError, check_choice, log, some
 from ..grids.evidence import Rasters, read_evidence, read_like
-from ..grids.percentiles import Ground, Percentiles
+from ..grids.percentiles import GroundSample, Percentiles
 from ..grids.tiles import tiled
 from ..io.tables import TableInput
 from ..learner import Learner, Parts
@@ -121,7 +121,7 @@ class FuzzyOverlay(Learner):
             layers = read_evidence(data, names, categorical, area)
         if layers[0].grid.size * len(layers) <= MOST_HELD:
             layers = [replace(each, read=cache(each.read)) for each in layers]
-        self.ground_ = ground = Ground.of(layers)
+        self.ground_ = ground = GroundSample.of(layers)
         self.percentiles_ = ground.percentiles
         self.deposits_ = deposits = None if known is None else Deposits.read(known, layers, ground)
         if not self.rules:
@@ -217,7 +217,7 @@ class FuzzyOverlay(Learner):
         return overlay
 
 
-def _check(scheme: Scheme, ground: Ground) -> None:
+def _check(scheme: Scheme, ground: GroundSample) -> None:
     """Refuse what is most likely a mistake in a unit, or would leave a blank map."""
     rows = ground.under(scheme.layers)
     for rule, layer, function, row in zip(

@@ -11,7 +11,7 @@ from scipy.special import ndtr
 
 from ..data.layer import Layer
 from ..feedback import InputError, log, some
-from ..grids.percentiles import Ground
+from ..grids.percentiles import GroundSample
 from ..io.tables import TableInput
 from ..prospectivity.calibration import BEST_SHARE, LEAST_ENRICHMENT
 from ..prospectivity.labels import points_on
@@ -36,7 +36,7 @@ class Deposits:
 
     @classmethod
     def read(
-        cls, known: TableInput, layers: list[Layer], ground: Ground, quiet: bool = False
+        cls, known: TableInput, layers: list[Layer], ground: GroundSample, quiet: bool = False
     ) -> Deposits:
         if (grid := layers[0].grid).is_3d:
             raise InputError(

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..data.layer import Layer
 from ..feedback import some
-from ..grids.percentiles import Ground, Percentiles
+from ..grids.percentiles import GroundSample, Percentiles
 from . import logic
 from .rules import Group, Rule, listed, plain
 
@@ -80,7 +80,7 @@ class Trials:
     percentiles: list[Percentiles]  # of each trial's scores
 
     @classmethod
-    def of(cls, scheme: Scheme, ground: Ground, seed: int) -> Trials:
+    def of(cls, scheme: Scheme, ground: GroundSample, seed: int) -> Trials:
         """Each weight goes evenly through its range, in an order of its own."""
         factors = np.tile(VARIED ** np.linspace(-1, 1, TRIALS), (scheme.weights.size, 1)).T
         weights = scheme.weights * np.random.default_rng(seed).permuted(factors, axis=0)

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import logit
 
 from ..data.layer import Layer
-from ..grids.percentiles import Ground
+from ..grids.percentiles import GroundSample
 from ..validation.folds import even_weights
 from ..validation.metrics import Auc
 from .bodies import Body
@@ -64,7 +64,7 @@ def responses(
 
 
 def explain(
-    model: OreModel, layers: list[Layer], targets: list[Body], ground: Ground | None = None
+    model: OreModel, layers: list[Layer], targets: list[Body], ground: GroundSample | None = None
 ) -> list[dict[str, Any]]:
     """For each target: its uncertainty, and the three layers that lift its score most.
 

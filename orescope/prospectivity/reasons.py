@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..data.layer import Layer
-from ..grids.percentiles import Ground
+from ..grids.percentiles import GroundSample
 from .bodies import Body
 
 EXPLAINED = 200  # cells of each target
@@ -22,7 +22,7 @@ def figure(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
-def difference(layer: Layer, values: np.ndarray, ground: Ground) -> str:
+def difference(layer: Layer, values: np.ndarray, ground: GroundSample) -> str:
     """How a target's cells differ from the rest of the map. It is empty if they hardly do."""
     if np.isnan(values).mean() > 0.5:
         return ""

@@ -12,7 +12,7 @@ from support import read, read_raster, write_blocks, write_points, write_raster
 from orescope import Grid, InputError
 from orescope.data.layer import Layer
 from orescope.examples.planted import Planted
-from orescope.grids.percentiles import Ground
+from orescope.grids.percentiles import GroundSample
 from orescope.jobs import composite, desurvey, informationvalue, krige, targets, trainprospectivity
 from orescope.prospectivity.calibration import Calibration
 from orescope.prospectivity.known import Known
@@ -266,7 +266,7 @@ def test_a_reason_is_a_real_difference():
     grid, ramp = Grid(KILOMETRES, (1, 1, 1000)), np.arange(1000, dtype="f4").reshape(1, 1, -1)
     gravity = Layer("gravity", grid, ramp.__getitem__)
     unit = Layer("unit", grid, (ramp // 900).__getitem__, {0: "sand", 1: "granite"})
-    ground = Ground.of([gravity, unit])
+    ground = GroundSample.of([gravity, unit])
     assert not difference(gravity, np.array([550.0, 600, 650]), ground)
     assert not difference(unit, np.zeros(3), ground)
     assert difference(gravity, np.array([20.0, 25, 30]), ground) == (
