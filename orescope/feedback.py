@@ -81,3 +81,18 @@ def some(items: Iterable[object], most: int = 8) -> str:
 def check_choice(name: str, value: object, choices: Iterable[str]) -> None:
     if value not in list(choices):
         raise InputError(f"{name} cannot be '{value}'. Choose one of: {', '.join(choices)}.")
+
+
+def check_limit(subject: str, count: float, things: str, most: int, remedy: str) -> None:
+    """Refuse a job that is too large. `subject` starts the message, as in "'core.csv' has"."""
+    if count > most:
+        raise InputError(f"{subject} {count:,.0f} {things}, over the limit of {most:,}. {remedy}")
+
+
+def check_file(path: Path, most_bytes: int, kind: str, remedy: str) -> None:
+    """Refuse a file that is missing, or that is too large for its `kind`, such as "a wireframe"."""
+    if not path.is_file():
+        raise InputError(f"There is no file '{path}'. Check the path.")
+    if path.stat().st_size > most_bytes:
+        size, unit = (most_bytes >> 30, "GB") if most_bytes >> 30 else (most_bytes >> 20, "MB")
+        raise InputError(f"'{path.name}' is over the limit of {size} {unit} for {kind}. {remedy}")

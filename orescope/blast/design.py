@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..feedback import InputError, log, some, steps
+from ..feedback import InputError, check_limit, log, some, steps
 from . import kuzram
 from .blasts import POWDER, RATIOS, Blasts
 from .curves import RosinRammler
@@ -90,11 +90,8 @@ class Designs:
     def of(cls, planned: PlannedBlasts, target: Target, costs: Costs, sieving: Sieving) -> Designs:
         model, blasts, pattern = planned.model, planned.blasts, planned.pattern
         name = planned.records.table.name
-        if len(blasts) > MOST:
-            raise InputError(
-                f"'{name}' has {len(blasts):,} blasts, over the limit of {MOST:,} to design. "
-                "Select one for each rock and bench."
-            )
+        remedy = "Select one for each rock and bench."
+        check_limit(f"'{name}' has", len(blasts), "blasts to design", MOST, remedy)
         if min(costs) < 0 or not any(costs):
             raise InputError("The costs cannot be negative, or all zero. Give your own prices.")
         is_whole = np.isfinite(blasts.burden * pattern.spacing * pattern.room)

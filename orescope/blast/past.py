@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..data.headers import split_unit
 from ..data.table import Table
-from ..feedback import InputError, log, some
+from ..feedback import InputError, check_limit, log, some
 from ..io.tables import TableInput, read_table
 from .blasts import INPUTS, POWDER, ROCK, STRENGTH, Blasts
 from .columns import (
@@ -91,11 +91,8 @@ class PastBlasts:
         for_calibration: bool = False,
     ) -> PastBlasts:
         table = read_table(source)
-        if len(table) > MOST:
-            raise InputError(
-                f"'{table.name}' has {len(table):,} blasts, over the limit of {MOST:,}. Select the "
-                "latest, or those of one site."
-            )
+        remedy = "Select the latest, or those of one site."
+        check_limit(f"'{table.name}' has", len(table), "blasts", MOST, remedy)
         headings = headings_of(table, read_as)
         size_name, size = _measured(table, headings, target_field)
         site_column = table.column(site_field) if site_field else _name(table, headings, "site")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..data.headers import split_unit
 from ..data.table import Table
-from ..feedback import InputError, log, some
+from ..feedback import InputError, check_limit, log, some
 from ..io.tables import TableInput, clear_of, read_table
 from .blasts import BLOCK, NEW_SITE, POWDER, RATIOS, ROCK, STRENGTH, Blasts
 from .calibration import KUZRAM
@@ -51,10 +51,7 @@ class PlannedBlasts:
                 f"The explosive's density cannot be {explosive_density:g} t/m3. ANFO has about 0.8."
             )
         table = read_table(source)
-        if len(table) > MOST:
-            raise InputError(
-                f"'{table.name}' has {len(table):,} blasts, over the limit of {MOST:,}. Split it."
-            )
+        check_limit(f"'{table.name}' has", len(table), "blasts", MOST, "Split it.")
         headings, is_kuz_ram = _headings(table, layout, read_as, site_field), model.method == KUZRAM
         wanted = ["site", *GIVING_INPUTS, *[ROCK] * is_kuz_ram]
         # Past blasts that name no strength are taken to have had the same explosive.

@@ -5,7 +5,7 @@ import shapely
 
 from ..data.coordinates import reproject
 from ..data.grid import Grid
-from ..feedback import InputError, log, some
+from ..feedback import InputError, log
 from ..io.tables import TableInput, read_table
 from .outlines import Outline
 from .sections import Section
@@ -54,12 +54,7 @@ def read_outlines(source: TableInput, field: str, grid: Grid) -> list[Outline]:
             f"'{table.name}' has neither elevations nor a 'section' column. Digitise in the "
             "outlines layer that Section makes."
         )
-    if (unnamed := ~usable & ~is_frame).any():
-        log.warning(
-            "%s: row %s left out, having no domain or no polygon.",
-            table.name,
-            some(table.rows[unnamed]),
-        )
+    table.log_left_out(~usable & ~is_frame, "having no domain or no polygon")
     for row, outline in zip(table.rows[usable], outlines, strict=True):
         if not len(outline.blocks(grid)):
             log.warning("%s: row %s is off the grid, or thinner than a block.", table.name, row)

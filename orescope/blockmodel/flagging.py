@@ -10,7 +10,7 @@ from pyproj import CRS
 from ..data.grid import Grid, same_crs, shape_of
 from ..data.layer import NO_CLASS
 from ..data.layout import Layout
-from ..feedback import InputError, log, some, steps
+from ..feedback import InputError, check_limit, log, some, steps
 from ..io.meshes import read_meshes
 from ..io.rasters import RasterWriter
 from .solids import Crossings, Solid
@@ -30,11 +30,9 @@ def read_solids(paths: list[Path], names: str | None = None) -> list[Solid]:
                 f"{some((name for _, name, _ in found), 40)}."
             )
         found = [each for each in found if each[1].casefold() in wanted]
-    if len(found) >= NO_CLASS:
-        raise InputError(
-            f"There are {len(found):,} solids, over the limit of {NO_CLASS - 1}. Put those of one "
-            "domain on one layer."
-        )
+    check_limit(
+        "There are", len(found), "solids", NO_CLASS - 1, "Put those of one domain on one layer."
+    )
     counts = Counter([OUTSIDE, *(name.casefold() for _, name, _ in found)])
     return [
         Solid.of(name if counts[name.casefold()] == 1 else f"{name} of {path.name}", each).closed()

@@ -86,13 +86,7 @@ class Points:
         log.info(
             "Domains: %d samples as logged, and %d from their blocks.", (~blank).sum(), rows.sum()
         )
-        if (lost := np.isnan(codes) & self.placed).any():
-            log.warning(
-                "%s: row %s left out, being in no domain of '%s'.",
-                table.name,
-                some(table.rows[lost]),
-                zones.name,
-            )
+        table.log_left_out(np.isnan(codes) & self.placed, f"being in no domain of '{zones.name}'")
         return codes, rows
 
     @cached_property
@@ -132,10 +126,5 @@ def points_of(
         raise InputError(
             f"No row of '{table.name}' has a position. Check its geometry or coordinate columns."
         )
-    if not points.placed.all():
-        log.warning(
-            "%s: row %s left out, having no full position.",
-            table.name,
-            some(table.rows[~points.placed]),
-        )
+    table.log_left_out(~points.placed, "having no full position")
     return points

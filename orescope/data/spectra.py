@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..feedback import InputError, log, some
+from ..feedback import InputError, check_limit, log, some
 from .bands import Bands
 from .table import Table
 
@@ -85,11 +85,8 @@ class Spectra:
     batches: list[SpectralBatch]
 
     def __post_init__(self) -> None:
-        if (count := sum(batch.reflectance.size for batch in self.batches)) > MAX_VALUES:
-            raise InputError(
-                f"'{self.table.name}' has {count:,} values, over the limit of {MAX_VALUES:,}. "
-                "Split it."
-            )
+        count = sum(batch.reflectance.size for batch in self.batches)
+        check_limit(f"'{self.table.name}' has", count, "values", MAX_VALUES, "Split it.")
 
     def __len__(self) -> int:
         return len(self.table)

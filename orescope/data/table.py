@@ -137,6 +137,11 @@ class Table:
         aside = f" Not used for that: {some(left)}." if left else ""
         log.info("%s: %s.%s", self.name, "; ".join(used), aside)
 
+    def log_left_out(self, rows: np.ndarray, reason: str) -> None:
+        """Warn of the rows, if any, that a mask or their places pick."""
+        if len(numbers := pd.unique(self.rows[rows])):
+            log.warning("%s: row %s left out, %s.", self.name, some(numbers), reason)
+
     def text(self, column: str) -> pd.Categorical:
         """The cells as written, with blanks as empty text."""
         codes, distinct = pd.factorize(self.frame[column])

@@ -8,7 +8,7 @@ import pandas as pd
 import shapely
 from geopandas import GeoDataFrame
 
-from ..feedback import InputError, check_choice, log, some
+from ..feedback import InputError, check_choice, check_limit, log, some
 from ..io.tables import TableInput
 from .core import FLAG, Core, features, read_core
 from .sampling import by_field, top_cut
@@ -75,11 +75,8 @@ class Composites:
                 "or rock types."
             )
         runs = sampled_runs(self.core.spans[self.sampled], bridge=self.length)
-        if (count := runs.length.sum() / self.length) > MAX_COMPOSITES:
-            raise InputError(
-                f"A length of {self.length:g} makes {count:,.0f} composites, over the limit of "
-                f"{MAX_COMPOSITES:,}. Use a longer one."
-            )
+        count, subject = runs.length.sum() / self.length, f"A length of {self.length:g} makes"
+        check_limit(subject, count, "composites", MAX_COMPOSITES, "Use a longer one.")
         return runs
 
     def _capped(self) -> pd.DataFrame:

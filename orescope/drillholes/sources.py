@@ -10,7 +10,7 @@ import pandas as pd
 from ..data import headers
 from ..data.roles import fits
 from ..data.table import Table
-from ..feedback import InputError, log, some
+from ..feedback import InputError, check_file, log, some
 from ..io.certificates import MAX_BYTES, read_certificate
 from ..io.tables import WORKBOOK_SUFFIXES, TableInput, TableSource, path_of, read_cells, read_table
 from ..io.workbooks import sheet_names
@@ -121,10 +121,7 @@ def with_certificates(
     numbers, certificates = sample_numbers(table, chosen), []
     wanted = set(numbers) - {""}
     for path in _listed(files):
-        if path.exists() and path.stat().st_size > MAX_BYTES:
-            raise InputError(
-                f"'{path.name}' is over the limit of 64 MB for a certificate. Split it."
-            )
+        check_file(path, MAX_BYTES, "a certificate", "Split it.")
         cells, separator = read_cells(path, encoding)
         if not (certificate := read_certificate(cells, path.name, wanted, separator)):
             raise InputError(

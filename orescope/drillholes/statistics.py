@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..feedback import InputError, log, some
+from ..feedback import InputError, check_limit, log, some
 from ..io.tables import TableInput
 from .contacts import Log
 from .core import Core, read_core
@@ -86,11 +86,13 @@ class Statistics:
         domain_field: str | None,
     ) -> None:
         self.core = core = read_core(intervals)
-        if len(core.spans) > MAX_SAMPLES:
-            raise InputError(
-                f"'{core.table.name}' has {len(core.spans):,} intervals, over the limit of "
-                f"{MAX_SAMPLES:,}. Filter it to one deposit."
-            )
+        check_limit(
+            f"'{core.table.name}' has",
+            len(core.spans),
+            "intervals",
+            MAX_SAMPLES,
+            "Filter it to one deposit.",
+        )
         self.values = _grades(core, fields)
         self.log = Log.of(core, geology, domain_field)
         self.domains = self.log.at(core.spans) if self.log else np.full(len(core.spans), ALL)

@@ -9,7 +9,7 @@ from pyproj import CRS
 
 from ..data.grid import cells_of
 from ..data.layout import Layout, rock
-from ..feedback import InputError, log
+from ..feedback import check_limit, log
 from ..io.rasters import RasterWriter
 from ..io.tables import write_layer
 from ..toolbox.results import Result, Shown, raster
@@ -21,11 +21,8 @@ MAX_SAMPLES = 10_000_000
 
 
 def write(output: Path, seed: int, holes: int, sample_length: float, scale: float) -> Result:
-    if (samples := holes * 500 * scale / sample_length) > MAX_SAMPLES:
-        raise InputError(
-            f"That makes about {samples:,.0f} samples, over the limit of {MAX_SAMPLES:,}. "
-            "Ask for fewer holes or longer samples."
-        )
+    samples, remedy = holes * 500 * scale / sample_length, "Ask for fewer holes or longer samples."
+    check_limit("That makes about", samples, "samples", MAX_SAMPLES, remedy)
     output.mkdir(parents=True, exist_ok=True)
     deposit = Porphyry(seed, scale)
     tables = deposit.drill(holes, sample_length)

@@ -10,7 +10,7 @@ from ..data.grid import round_size
 from ..data.headers import is_element
 from ..data.legends import Legend
 from ..drillholes.spans import LEAST_GAP, sampled_runs
-from ..feedback import InputError, some
+from ..feedback import InputError, check_limit, some
 from .assays import Assays
 from .marks import border, joined, marks, round_values
 from .pages import SCALES, Book
@@ -37,11 +37,7 @@ def holes_to_log(written: str | None, assays: Assays) -> list[str]:
             f"{some(assayed, 3)}; or all, or none."
         )
     chosen = assayed if word == "all" else [known[name.casefold()] for name in asked]
-    if len(chosen) > MOST_LOGS:
-        raise InputError(
-            f"There would be {len(chosen):,} strip logs, and the limit is {MOST_LOGS}. Name fewer "
-            "holes."
-        )
+    check_limit("There would be", len(chosen), "strip logs", MOST_LOGS, "Name fewer holes.")
     return list(dict.fromkeys(chosen))
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 import shapely
 
-from ..feedback import InputError, steps
+from ..feedback import check_limit, steps
 from .filters import Filters, X, Y
 
 MOST_CELLS = 50_000_000
@@ -31,11 +31,8 @@ def heights_of(filters: Filters) -> list[float]:
 def edge_lines(filters: Filters) -> geopandas.GeoDataFrame:
     """Lines with `height_m`, `length_m`, and the mean horizontal `gradient` per metre."""
     layer = filters.layer
-    if layer.grid.size > MOST_CELLS:
-        raise InputError(
-            f"'{layer.name}' has {layer.grid.size:,} cells, over the limit of {MOST_CELLS:,} for "
-            "edges. Clip it, or resample it to larger cells."
-        )
+    remedy = "Clip it, or resample it to larger cells."
+    check_limit(f"'{layer.name}' has", layer.grid.size, "cells to trace", MOST_CELLS, remedy)
     heights = heights_of(filters)
     lines, gradients, lengths = zip(*(_traced(filters, h) for h in steps(heights)), strict=True)
     columns = {

@@ -17,7 +17,7 @@ from ..data.headers import distinct_names, key
 from ..data.layer import Layer, class_names
 from ..data.roles import BLOCK_INDICES, fits
 from ..data.table import Table
-from ..feedback import InputError, log, some
+from ..feedback import InputError, check_limit, log, some
 from .tables import TableInput, as_text, path_of, read_table
 
 MAX_CELLS = 30_000_000  # of a mesh
@@ -70,8 +70,7 @@ class BlockTable:
 
 
 def check_cell_count(count: int, name: str) -> None:
-    if count > MAX_CELLS:
-        raise InputError(f"{name} has {count:,} cells, over the limit of {MAX_CELLS:,}. Crop it.")
+    check_limit(f"{name} has", count, "cells", MAX_CELLS, "Crop it.")
 
 
 def read_block_table(

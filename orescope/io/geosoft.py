@@ -11,7 +11,7 @@ from affine import Affine
 from pyproj import CRS
 from pyproj.exceptions import CRSError
 
-from ..feedback import InputError, log
+from ..feedback import InputError, check_limit, log
 
 MAX_CELLS = 100_000_000
 _HEAD = struct.Struct("<5i")  # bytes in a value, its type, columns, rows, and which come first
@@ -34,11 +34,8 @@ def as_geotiff(path: Path) -> bytes:
     _, kind, columns, rows, _ = _head(path)
     if kind == _COLOURS:
         raise InputError(f"'{path.name}' holds colours, not values. Use the grid that it shows.")
-    if columns * rows > MAX_CELLS:
-        raise InputError(
-            f"'{path.name}' has {columns * rows:,} cells, over the limit of {MAX_CELLS:,} for a "
-            "Geosoft grid. Export it from Oasis montaj as a GeoTIFF of values."
-        )
+    remedy = "Export it from Oasis montaj as a GeoTIFF of values."
+    check_limit(f"The Geosoft grid '{path.name}' has", columns * rows, "cells", MAX_CELLS, remedy)
     import harmonica  # takes seconds to load
 
     try:

@@ -8,7 +8,7 @@ import numpy as np
 from ..data.bands import Bands
 from ..data.grid import STRIP_ROWS, Window
 from ..data.spectra import scale_of
-from ..feedback import InputError, log
+from ..feedback import InputError, check_limit, log
 from .cubes import open_cube
 from .rasters import RasterInput
 from .wavelengths import bands_of, typed_wavelengths
@@ -56,11 +56,7 @@ class Image:
     def _open(self, given: RasterInput) -> None:
         self.cube = cube = open_cube(given)
         self.label, self.grid, count = cube.label, cube.grid, len(cube.names)
-        if self.grid.size * count > MAX_VALUES:
-            raise InputError(
-                f"'{self.label}' has {self.grid.size * count:,} values, over the limit of "
-                f"{MAX_VALUES:,}. Clip it."
-            )
+        check_limit(f"'{self.label}' has", self.grid.size * count, "values", MAX_VALUES, "Clip it.")
         self._gain, self._offset = np.ones(count, np.float32), np.zeros(count, np.float32)
 
     def need_wavelengths(self) -> None:

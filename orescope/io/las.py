@@ -11,7 +11,7 @@ import pandas as pd
 from ..data.headers import distinct_names, words
 from ..data.table import Table
 from ..data.units import LENGTHS
-from ..feedback import InputError, log, some
+from ..feedback import InputError, check_file, log, some
 
 MAX_BYTES = 256 * 1024**2
 METRES = {"M": 1.0, "FT": LENGTHS["ft"], ".1IN": LENGTHS["in"] / 10}
@@ -23,8 +23,7 @@ def check_las(path: Path, name: str) -> None:
     with path.open("rb") as file:
         if file.read(4) == b"LASF":
             raise InputError(f"'{name}' is a LAS point cloud, not a downhole log. Choose a log.")
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"'{name}' is over the limit of 256 MB for a LAS log. Split it by depth.")
+    check_file(path, MAX_BYTES, "a LAS log", "Split it by depth.")
 
 
 def las_intervals(text: str, name: str) -> Table:

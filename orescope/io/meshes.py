@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..feedback import InputError
+from ..feedback import InputError, check_file
 from . import omf
 from .gocad import read_gocad
 from .surpac import read_surpac
@@ -30,8 +30,8 @@ def read_meshes(path: Path) -> dict[str, np.ndarray]:
             f"'{path.name}' is not a DXF, OBJ, STL, PLY, OMF, Surpac (.dtm) or GOCAD (.ts) file. "
             "Export the wireframes as one."
         )
-    if path.stat().st_size > MAX_BYTES and suffix != ".omf":  # which may hold much else
-        raise InputError(f"'{path.name}' is over the limit of 1 GB for a wireframe. Simplify it.")
+    if suffix != ".omf":  # which may hold much else
+        check_file(path, MAX_BYTES, "a wireframe", "Simplify it.")
     readers = {".dxf": _read_dxf, ".omf": omf.read_surfaces}
     readers |= {".dtm": read_surpac, ".str": read_surpac, ".ts": read_gocad, ".mx": read_gocad}
     try:

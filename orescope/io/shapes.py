@@ -8,7 +8,7 @@ from pyproj import CRS
 
 from ..data.coordinates import reproject_shapes, with_points
 from ..data.table import Table
-from ..feedback import InputError, log, some
+from ..feedback import InputError, log
 from .tables import TableInput, read_table
 
 
@@ -22,8 +22,7 @@ def read_shapes(source: TableInput) -> Table:
         raise InputError(
             f"No row of '{table.name}' has a shape. Check its geometry or coordinate columns."
         )
-    if blank.any():
-        log.warning("%s: row %s left out, having no shape.", table.name, some(table.rows[blank]))
+    table.log_left_out(blank, "having no shape")
     return replace(table, geometry=shapely.force_2d(table.geometry))[~blank]
 
 

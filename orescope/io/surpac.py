@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..feedback import InputError
+from ..feedback import InputError, check_file
 from .unread import unread
 
 MAX_BYTES = 1024**3
@@ -44,8 +44,7 @@ def _of_pair(path: Path, suffix: str, named: str = "") -> Path:
 
 
 def _ascii(path: Path) -> bytes:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"'{path.name}' is over the limit of 1 GB for a wireframe. Simplify it.")
+    check_file(path, MAX_BYTES, "a wireframe", "Simplify it.")
     if b"\0" in (content := path.read_bytes()):
         raise unread(path, "a binary Surpac file", "Surpac", "save it as text, or export DXF")
     return b"\n".join(content.splitlines())

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import chardet
 
-from ..feedback import InputError, log, some
+from ..feedback import InputError, check_file, log, some
 
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 GUESSED = ["gb18030", "cp1252", "cp1251"]
@@ -15,8 +15,7 @@ MAX_TEXT_BYTES = 2 * 1024**3
 
 def read_text(path: Path, name: str, encoding: str | None = None, quiet: bool = False) -> str:
     """Unicode is known by itself. Other text is in `encoding`, or else in a guessed one."""
-    if path.stat().st_size > MAX_TEXT_BYTES:
-        raise InputError(f"'{name}' is over the limit of 2 GB for a text table. Split it.")
+    check_file(path, MAX_TEXT_BYTES, "a text table", "Split it.")
     data = path.read_bytes()
     sample, allowed = _sample(data), UNICODE + ([encoding] if encoding else GUESSED)
     try:

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..feedback import InputError, log, some
+from ..feedback import InputError, check_file, log, some
 from .blocktables import BlockTable, check_cell_count
 from .unread import unread
 
@@ -89,8 +89,7 @@ def _read_mesh(path: Path) -> tuple[np.ndarray, list[np.ndarray]]:
 
 
 def _read_model(path: Path) -> np.ndarray:
-    if path.stat().st_size > MAX_MODEL_BYTES:
-        raise InputError(f"'{path.name}' is over the limit of 2 GB for a model. Crop it.")
+    check_file(path, MAX_MODEL_BYTES, "a model", "Crop it.")
     content = re.sub(rb"!.*|\xef\xbb\xbf|\x1a", b"", path.read_bytes())
     try:
         return np.array(content.translate(bytes.maketrans(b"dD", b"eE")).split(), float)  # Fortran

@@ -7,7 +7,7 @@ import shapely
 
 from ..blockmodel.sections import Section
 from ..blockmodel.slicing import read_lines
-from ..feedback import InputError, stage
+from ..feedback import check_limit, stage
 from ..figures.assays import Assays, read_assays
 from ..figures.fences import find_fences, is_central
 from ..figures.longsection import add_long_section
@@ -98,11 +98,7 @@ def run(
     fences = find_fences(paths, holes, assays.middles(assays.intercepts), azimuth, spacing)
     if lines:
         cuts = list(map(Section, read_lines(read_table(lines), site.crs)))
-        if len(cuts) > MOST_SECTIONS:
-            raise InputError(
-                f"There are {len(cuts):,} section lines, and the limit is {MOST_SECTIONS}. Select "
-                "some of them."
-            )
+        check_limit("There are", len(cuts), "section lines", MOST_SECTIONS, "Select some.")
     else:
         cuts = lines_on(fences, site, assays, holes, sections)
 

@@ -10,7 +10,7 @@ from ..data import headers
 from ..data.assays import AssayRules, is_assay, is_measured, read_grades
 from ..data.table import Table
 from ..drillholes.assaying import sample_column
-from ..feedback import InputError, log, some
+from ..feedback import InputError, check_limit, log, some
 from ..io.certificates import sample_key
 
 MAX_ROWS = 2_000_000
@@ -87,11 +87,7 @@ class Sheet:
     """
 
     def __init__(self, table: Table, chosen: dict[str, str | None], certified: list[str]) -> None:
-        if len(table) > MAX_ROWS:
-            raise InputError(
-                f"'{table.name}' has {len(table):,} rows, over the limit of {MAX_ROWS:,}. Split it "
-                "by year."
-            )
+        check_limit(f"'{table.name}' has", len(table), "rows", MAX_ROWS, "Split it by year.")
         self.table = table
         self.columns = {role: find_column(table, role, chosen.get(role)) for role in HEADINGS}
         self.columns["sample"] = sample_column(table, chosen.get("sample"))

@@ -17,7 +17,7 @@ from ..drillholes.collars import read_collars
 from ..drillholes.problems import Problems
 from ..drillholes.surveys import AmbiguousDips, Angles, read_stations
 from ..drillholes.units import Units
-from ..feedback import InputError, log, some
+from ..feedback import InputError, check_limit, log, some
 from ..geostats.blocks import surface
 from ..geostats.ground import ground_surface, surface_collars
 from ..io.rasters import RasterInput
@@ -158,8 +158,7 @@ class Site:
                 f"'{table.name}' gives {is_placed.sum():,} places, and 1 to {MOST_PADS:,} are "
                 "needed. Check its geometry or coordinate columns, or clip it to the deposit."
             )
-        if len(lost := np.setdiff1d(np.arange(len(table)), row[is_placed])):
-            log.warning("%s: row %s left out, having no place.", table.name, some(table.rows[lost]))
+        table.log_left_out(np.setdiff1d(np.arange(len(table)), row[is_placed]), "having no place")
         return xyz[is_placed], table.rows[row[is_placed]]
 
     def read_candidates(self, source: TableInput, drift: Drift) -> Holes:
@@ -196,11 +195,7 @@ class Site:
             azimuth, dip, _ = Drift().aimed(np.zeros(stations.direction.shape), stations.direction)
             holes = Holes.of_paths(drift.paths(collars.xyz, azimuth, dip, lengths))
             holes = holes.named(collars.names.astype(str))
-        if len(holes) > MOST_CANDIDATES:
-            raise InputError(
-                f"'{table.name}' has {len(holes):,} holes, over the limit of {MOST_CANDIDATES:,}. "
-                "Give a selection of them."
-            )
+        check_limit(f"'{table.name}' has", len(holes), "holes", MOST_CANDIDATES, "Select some.")
         return holes
 
 

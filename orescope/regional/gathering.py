@@ -11,7 +11,7 @@ from affine import Affine
 
 from ..data.grid import Grid, Window
 from ..data.layer import NO_CLASS, Layer
-from ..feedback import InputError, log, some
+from ..feedback import InputError, check_limit, log, some
 from ..grids.evidence import read_evidence, read_layers
 from ..grids.measures import NothingToMeasure, grid_for, measured
 from ..io.rasters import RasterInput
@@ -68,11 +68,9 @@ class Region:
             self.grid = grid_for(read_shapes(shapes[0]), self.area, self.cell_size, None, None)
         else:
             raise InputError("There is no evidence. Give rasters, faults, geology or samples.")
-        if self.grid.size > MOST_CELLS:
-            raise InputError(
-                f"The map would have {self.grid.size:,} cells, over the limit of {MOST_CELLS:,}. "
-                "Give a larger cell size."
-            )
+        check_limit(
+            "The map would have", self.grid.size, "cells", MOST_CELLS, "Give a larger cell size."
+        )
         if self.geology is not None and not self.field:
             raise InputError("Choose the field of the geological map that names its units.")
         log.info("The grid has %s.", self.grid.describe())

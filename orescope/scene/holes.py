@@ -13,7 +13,7 @@ from ..data.metals import main_grade
 from ..data.points import points_of
 from ..data.table import Table
 from ..drillholes.core import FLAG
-from ..feedback import InputError, log
+from ..feedback import InputError, check_limit, log
 from ..figures.assays import FILLED_SHARE
 from .parts import COLOURS, GREY, Drawn, Part, Space, facts_of, palette
 
@@ -27,11 +27,8 @@ class Holes:
     """Intervals as 3D lines, or composites as 3D points."""
 
     def __init__(self, table: Table, space: Space) -> None:
-        if len(table) > MAX_ROWS:
-            raise InputError(
-                f"'{table.name}' has {len(table):,} rows, and the view takes {MAX_ROWS:,}. Give "
-                "composites, or select the holes of one area."
-            )
+        remedy = "Give composites, or select the holes of one area."
+        check_limit(f"'{table.name}' has", len(table), "rows to show", MAX_ROWS, remedy)
         self.table, self.space = table, space
         self.is_lines = (
             table.geometry is not None and shapely.get_dimensions(table.geometry).max() > 0

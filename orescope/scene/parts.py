@@ -10,7 +10,7 @@ from pyproj import CRS
 from ..data.coordinates import reproject
 from ..data.grid import metres_per_unit, unit_name
 from ..data.table import Table
-from ..feedback import InputError, log, some
+from ..feedback import InputError
 
 # As QGIS colours named classes here, and then darker hues.
 _COLOURS = (
@@ -75,8 +75,7 @@ class Space:
             kind = ("points", "lines", "polygons")[dimensions]
             raise InputError(f"'{table.name}' is not a layer of 3D {kind}. {remedy}")
         is_placed = np.isfinite(xyz).all(axis=1)
-        if len(lost := np.setdiff1d(np.arange(len(table)), rows[is_placed])):
-            log.warning("%s: row %s left out, having no shape.", table.name, some(table.rows[lost]))
+        table.log_left_out(np.setdiff1d(np.arange(len(table)), rows[is_placed]), "having no shape")
         return self.placed(xyz[is_placed], table.crs, table.name), rows[is_placed]
 
 

@@ -11,7 +11,7 @@ from ..data.bands import Bands
 from ..data.samples import components
 from ..data.spectra import Spectra, SpectralBatch
 from ..data.table import Table
-from ..feedback import InputError, log, some
+from ..feedback import InputError, check_limit, log, some
 from ..io.spectra import read_spectra
 from ..io.tables import TableInput
 from .cleaning import cleaned
@@ -59,11 +59,13 @@ def library_of(
     (specimens, grouping) = _specimens(table, specimen_field, features)
     names = _classes(table, column)
     labelled = np.flatnonzero(names != "")
-    if len(labelled) > MAX_SPECTRA:
-        raise InputError(
-            f"'{table.name}' has {len(labelled):,} labelled spectra, over the limit of "
-            f"{MAX_SPECTRA:,}. Select some of each class."
-        )
+    check_limit(
+        f"'{table.name}' has",
+        len(labelled),
+        "labelled spectra",
+        MAX_SPECTRA,
+        "Select some of each class.",
+    )
     batches = [part for batch in batches if len((part := batch.among(labelled)).rows)]
     if not batches:
         raise InputError(

@@ -8,7 +8,7 @@ import shapely
 from ..data.grid import Grid
 from ..data.spectra import Spectra, SpectralBatch
 from ..data.table import Table
-from ..feedback import InputError, log, some
+from ..feedback import InputError
 from ..io.images import Image
 from ..io.rasters import RasterInput
 from ..io.shapes import read_shapes, shapes_in
@@ -73,10 +73,7 @@ def pixels_under(
         raise InputError(
             f"No feature of '{table.name}' lies on data in '{image.label}'. Check both layers' CRS."
         )
-    if len(empty := np.setdiff1d(labelled, feature[whole])):
-        log.warning(
-            "%s: row %s left out, having no pixel with data.", table.name, some(table.rows[empty])
-        )
+    table.log_left_out(np.setdiff1d(labelled, feature[whole]), "having no pixel with data")
     pixels = replace(table, frame=table.frame.iloc[feature[whole]], geometry=None)
     batch = SpectralBatch(image.bands, values[whole], np.arange(whole.sum()))
     return Spectra(pixels, [batch]), linked_specimens(feature[whole], cells[whole])
