@@ -63,10 +63,10 @@ def contrast_sections(report: Report, table: pd.DataFrame) -> None:
     report.table(listed[columns].rename(columns=lambda name: titles.get(name, name.capitalize())))
     curves = list(table[~is_class].groupby("layer", sort=False))[:MOST_PANELS]
     if curves:
-        with report.figure(
-            "Cumulative contrast. The grey line is the cut.", 3, -(-len(curves) // 3), 2.6
+        with report.panels(
+            "Cumulative contrast. The grey line is the cut.", len(curves), 3, 2.6
         ) as axes:
-            for plot, (name, rows) in zip(axes, curves, strict=False):
+            for plot, (name, rows) in zip(axes, curves, strict=True):
                 values = rows["class"].astype(float)
                 plot.plot(values, rows["contrast"], label="Contrast")
                 plot.plot(values, rows["studentised"], "--", label="Studentised")
@@ -74,5 +74,3 @@ def contrast_sections(report: Report, table: pd.DataFrame) -> None:
                     plot.axvline(cut, color="grey", linewidth=0.8)
                 plot.set(title=f"{name}, {rows['kind'].iloc[0]}")
             axes[0].legend()
-            for spare in axes[len(curves) :]:
-                spare.remove()

@@ -8,6 +8,7 @@ import pandas as pd
 from ..data.legends import RAMP
 from ..feedback import some
 from ..geostats.geochemistry import THRESHOLDS, Analysis, Rows
+from .charts import plain_ticks
 from .maps import Key, points_map
 from .page import Report, Verdict, rounded
 
@@ -88,10 +89,9 @@ def _elements(report: Report, found: Analysis) -> None:
     )
     report.table(found.summary)
     shown = found.summary[:MOST_PANELS]
-    with report.figure(
-        "Each element's distribution, with its two thresholds.", 3, -(-len(shown) // 3), 2.2
-    ) as axes:
-        for plot, row in zip(axes, shown, strict=False):
+    caption = "Each element's distribution, with its two thresholds."
+    with report.panels(caption, len(shown), 3, 2.2) as axes:
+        for plot, row in zip(axes, shown, strict=True):
             values = found.grades[row["Element"]]
             plot.hist(
                 values[values > 0],
@@ -100,10 +100,7 @@ def _elements(report: Report, found: Analysis) -> None:
             for threshold in (row["Anomalous over"], row["Strongly over"]):
                 plot.axvline(threshold, color="C1", linewidth=0.8)
             plot.set(xscale="log", title=row["Element"], ylabel="Samples")
-            plot.xaxis.set_major_formatter("{x:g}")
-            plot.xaxis.set_minor_formatter("")
-        for spare in axes[len(shown) :]:
-            spare.remove()
+            plain_ticks(plot.xaxis)
 
 
 def _surveys(report: Report, table: pd.DataFrame) -> None:

@@ -269,8 +269,8 @@ def variogram_plots(report: Report, fit: FittedVariogram, is_3d: bool) -> None:
         "Dots are measured, and larger with more pairs. Lines are the model; the dashed line is "
         "its sill."
     )
-    with report.figure(caption, 3, -(-len(panels) // 3), height=2.8) as axes:
-        for plot, (title, lags, axis) in zip(axes, panels, strict=False):
+    with report.panels(caption, len(panels), 3, 2.8) as axes:
+        for plot, (title, lags, axis) in zip(axes, panels, strict=True):
             if axis is None:
                 _mixed(plot, fit, lags, same_hole=title == "Down the hole")
             else:
@@ -285,8 +285,6 @@ def variogram_plots(report: Report, fit: FittedVariogram, is_3d: bool) -> None:
                 xlim=(0, None),
                 ylim=(0, None),
             )
-        for spare in axes[len(panels) :]:
-            spare.remove()
 
 
 def _mixed(plot: Any, fit: FittedVariogram, lags: Lags, same_hole: bool) -> None:

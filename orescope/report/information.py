@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..validation.metrics import Ranking
-from .page import Report
+from .page import Report, titled
 
 
 def weights_sections(
@@ -35,4 +35,4 @@ def weights_sections(
         "Each is the base-10 logarithm of a marker's share of the ore over its share of the "
         "ground: 0.3 means twice the usual chance of ore. With known samples, a cell is a sample.",
     )
-    report.table(table.rename(columns=lambda name: name.replace("_", " ").capitalize()))
+    report.table(table.rename(columns=titled))

@@ -12,7 +12,7 @@ from ..drillholes.intercepts import Intercepts
 from ..drillholes.published import NO_ASSAYS, NO_INTERCEPT
 from ..feedback import some
 from .maps import Key, points_map
-from .page import MOST_ROWS, Report, Verdict, counted, written
+from .page import MOST_ROWS, Report, Verdict, counted, titled, written
 
 
 def intercept_report(
@@ -47,7 +47,7 @@ def intercept_report(
     )
     places = collars[["easting", "northing", "elevation", "total_depth"]]
     table = pd.DataFrame(collars.drop(columns="geometry")).assign(**_fixed(places, 1))
-    page.table(table.rename(columns=lambda name: name.replace("_", " ").capitalize()))
+    page.table(table.rename(columns=titled))
     return page
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from ..feedback import some
 from ..laboratory.checks import FAILED, PASSED, UNJUDGED, WARNING, summary
 from ..laboratory.sheet import BLANK, DUPLICATE, STANDARD
+from .charts import plain_ticks
 from .page import Report, Standing, Verdict, counted
 
 MARKS = {PASSED: (".", "#0072B2"), WARNING: ("^", "#E69F00"), FAILED: ("X", "#b3261e")}
@@ -180,12 +181,10 @@ def _panels(page: Report, rows: pd.DataFrame, caption: str) -> Any:
     """Yield a plot for each of the commonest materials, with its rows."""
     groups = sorted(rows.groupby("material"), key=lambda each: -len(each[1]))[:MOST_PANELS]
     columns = min(len(groups), 2 if len(groups) == 4 else 3)
-    with page.figure(caption, columns, -(-len(groups) // columns), 2.7) as plots:
-        for plot, (name, own) in zip(plots, groups, strict=False):
+    with page.panels(caption, len(groups), columns, 2.7) as plots:
+        for plot, (name, own) in zip(plots, groups, strict=True):
             plot.set_title(name[:30])
             yield plot, own
-        for spare in plots[len(groups) :]:
-            spare.remove()
 
 
 def _standards(page: Report, rows: pd.DataFrame, field: str) -> None:
@@ -222,5 +221,4 @@ def _duplicates(page: Report, rows: pd.DataFrame, field: str) -> None:
         plot.set(xscale="log", yscale="log", xlim=ends, ylim=ends, aspect=1)
         plot.set(xlabel=f"Original, {field}", ylabel="Duplicate")
         for axis in (plot.xaxis, plot.yaxis):
-            axis.set_major_formatter("{x:g}")
-            axis.set_minor_formatter("")
+            plain_ticks(axis)

@@ -206,8 +206,8 @@ def _classes(report: Report, library: Library, blind: HeldOutSpectra) -> None:
     x = library.bands.axis
     breaks = np.flatnonzero((np.diff(x) > 5 * np.median(np.diff(x))) & (len(x) > 30)) + 1
     caption = "Each class's mean spectrum, with the band that holds 80% of its spectra."
-    with report.figure(caption, columns, -(-len(drawn) // columns), 1.7) as panels:
-        for axes, index in zip(panels, drawn, strict=False):
+    with report.panels(caption, len(drawn), columns, 1.7) as panels:
+        for axes, index in zip(panels, drawn, strict=True):
             spectra = library.reflectance[library.labels == index]
             at, mean, low, high = np.insert(
                 [x, spectra.mean(axis=0), *np.percentile(spectra, [10, 90], axis=0)],
@@ -218,8 +218,6 @@ def _classes(report: Report, library: Library, blind: HeldOutSpectra) -> None:
             axes.fill_between(at, low, high, color=COLOURS[0], alpha=0.2, linewidth=0)
             axes.plot(at, mean, linewidth=1)
             axes.set_title(names[index], size=9)
-        for axes in panels[len(drawn) :]:
-            axes.set_axis_off()
         panels[0].figure.supxlabel(_axis(library), size=9)
         panels[0].figure.supylabel("Reflectance", size=9)
 

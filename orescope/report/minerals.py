@@ -112,8 +112,8 @@ def _overview(report: Report, result: Identification, found: Found) -> None:
     if not len(commonest):
         return
     caption = "A spectrum of each of the commonest minerals, of middling fit, and its fitted curve."
-    with report.figure(caption, 3, -(-len(commonest) // 3), height=2.3) as plots:
-        for plot, mineral in zip(plots, commonest, strict=False):
+    with report.panels(caption, len(commonest), 3, 2.3) as plots:
+        for plot, mineral in zip(plots, commonest, strict=True):
             own = frame[frame[f"{prefix}mineral_1"] == mineral].sort_values(f"{prefix}fit")
             row = own.iloc[len(own) // 2]
             curve = pd.DataFrame(json.loads(result.fitted[row.name]), dtype=float)
@@ -128,8 +128,6 @@ def _overview(report: Report, result: Identification, found: Found) -> None:
             plot.set_xlabel("Wavelength, nm")
         plots[0].set_ylabel("Reflectance")
         plots[0].legend()
-        for plot in plots[len(commonest) :]:
-            plot.remove()
 
 
 def _logs(report: Report, result: Identification, prefix: str) -> None:

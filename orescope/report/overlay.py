@@ -84,8 +84,8 @@ def _curves(page: Report, overlay: FuzzyOverlay) -> None:
     if not (drawn := [pair for pair in pairs if not pair[0].classes][:MOST_CURVES]):
         return
     caption = "Each membership (line), over the spread of its layer's values (grey)."
-    with page.figure(caption, 4, -(-len(drawn) // 4), height=1.9) as plots:
-        for plot, (layer, function) in zip(plots, drawn, strict=False):
+    with page.panels(caption, len(drawn), 4, 1.9) as plots:
+        for plot, (layer, function) in zip(plots, drawn, strict=True):
             values = scheme.percentiles[layer.name].values[2:-2]
             counts, edges = np.histogram(values, 30)
             plot.stairs(counts / counts.max(), edges, fill=True, color="0.88")
@@ -93,8 +93,6 @@ def _curves(page: Report, overlay: FuzzyOverlay) -> None:
             plot.plot(along, function(along))
             plot.set(ylim=(0, 1.03), xlabel=layer.name[:32])
             plot.locator_params(nbins=3)
-        for plot in plots[len(drawn) :]:
-            plot.set_axis_off()
 
 
 def _steadiness(overlay: FuzzyOverlay) -> str:

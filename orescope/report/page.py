@@ -81,6 +81,11 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
 
 
+def titled(name: str) -> str:
+    """A column's or a setting's name as a heading: `total_depth` is Total depth."""
+    return name.replace("_", " ").capitalize()
+
+
 class Standing(StrEnum):
     """How far a result can be trusted. The page and the results panel show each in its own way."""
 
@@ -188,14 +193,27 @@ class Report:
             figure.savefig(picture, format="svg", metadata={"Date": None}, dpi=130, bbox_inches=box)
         self.parts.append(("figure", (base64.b64encode(picture.getvalue()).decode(), caption)))
 
+    @contextmanager
+    def panels(self, caption: str, count: int, columns: int, height: float) -> Iterator[list[Any]]:
+        """As `figure`, with `count` axes in as many rows as they need."""
+        with self.figure(caption, columns, -(-count // columns), height) as plots:
+            for spare in plots[count:]:
+                spare.remove()
+            yield plots[:count]
+
     def save(self, path: Path) -> None:
-        import jinja2
 
         if self._opening:
             rest, self.parts = self.parts, []
             self._opening()
             self.parts, self._opening = self.parts + rest, None
-        environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-        environment.filters["written"] = written
-        template = environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
-        path.write_text(template.render(vars(self), version=__version__), "utf-8")
+        path.write_text(rendered(Path(__file__).with_name("page.html"), **vars(self)), "utf-8")
+
+
+def rendered(template: Path, **values: Any) -> str:
+    """Users' text stays text."""
+    import jinja2
+
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["written"] = written
+    return environment.from_string(template.read_text("utf-8")).render(values, version=__version__)

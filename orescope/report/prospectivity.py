@@ -12,7 +12,8 @@ from ..prospectivity.learner import Prospectivity
 from ..prospectivity.model import OreModel
 from ..prospectivity.study import Study
 from ..prospectivity.verdicts import what_it_holds
-from .page import Report, distance
+from .charts import learning_curves
+from .page import Report, distance, titled
 from .skill import describe_split, opening, skill_sections
 
 MOST_CURVES = 12
@@ -70,8 +71,8 @@ def layer_sections(report: Report, study: Study) -> None:
     curves = study.responses(list(lost["index"][:MOST_CURVES]))
     shown = [name for name in lost["index"] if name in curves]
     caption = "The mean score as one layer changes, with the others as they are."
-    with report.figure(caption, 3, -(-len(shown) // 3), 2.7) as axes:
-        for plot, name in zip(axes, shown, strict=False):
+    with report.panels(caption, len(shown), 3, 2.7) as axes:
+        for plot, name in zip(axes, shown, strict=True):
             steps, scores = curves[name]
             if isinstance(steps[0], str):
                 order = np.argsort(scores)
@@ -86,8 +87,6 @@ def layer_sections(report: Report, study: Study) -> None:
                 plot.plot(steps, scores, ".-")
                 plot.set(title=name, ylabel="Mean score", ylim=(0, None))
                 plot.locator_params(axis="x", nbins=4)
-        for spare in axes[len(shown) :]:
-            spare.remove()
 
 
 def training_sections(report: Report, study: Study) -> None:
@@ -140,19 +139,14 @@ def training_sections(report: Report, study: Study) -> None:
                 xticks=iterations,
             )
             swarm.legend()
-            epochs = np.arange(1, len(best.training_loss) + 1)
-            loss.plot(epochs, best.training_loss, ".-", label="Training set")
-            loss.plot(epochs, best.validation_loss, ".--", label="Validation set")
-            loss.axvline(best.settings["epochs"], color="grey", linewidth=0.8, label="Epoch kept")
-            loss.set(title="Loss curves", xlabel="Epoch", ylabel="Log loss")
-            loss.locator_params(axis="x", integer=True)
+            curves = best.training_loss, best.validation_loss
+            learning_curves(loss, "Log loss", *curves, best.settings["epochs"])
+            loss.set_title("Loss curves")
             loss.legend()
 
 
 def _choice(model: OreModel) -> dict[str, Any]:
-    row: dict[str, Any] = {
-        name.replace("_", " ").capitalize(): value for name, value in model.settings.items()
-    }
+    row: dict[str, Any] = {titled(name): value for name, value in model.settings.items()}
     if model.gain is not None:
         row["AUC gained in inner folds"] = f"{model.gain:+.3f}"
     return row

@@ -13,6 +13,7 @@ from ..blast.fragmentation import Fragmentation
 from ..blast.planned import PlannedBlasts
 from ..blast.prediction import Prediction
 from ..feedback import some
+from .charts import plain_ticks
 from .page import COLOURS, Report, Standing, Verdict, counted, rounded
 
 MOST_CURVES = 6
@@ -241,8 +242,7 @@ def _curves(report: Report, prediction: Prediction) -> None:
             plot.set(title=title, xscale="log", xlabel="Size, cm", ylabel="Passing, %")
             least = min(100 * sieving.fines, sizes[chosen][:, 6].min()) / 2
             plot.set(xlim=(least, max(200 * sieving.oversize, sizes[chosen].max())), ylim=(0, 100))
-            plot.xaxis.set_major_formatter("{x:g}")
-            plot.xaxis.set_minor_formatter("")
+            plain_ticks(plot.xaxis)
             for name, size in (("Fines", sieving.fines), ("Oversize", sieving.oversize)):
                 plot.axvline(100 * size, color="grey", linewidth=0.6, linestyle=":")
                 plot.text(105 * size, 30, name, rotation=90, color="grey")

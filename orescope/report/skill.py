@@ -15,6 +15,7 @@ from ..prospectivity.split import Split
 from ..prospectivity.verdicts import leak_caution, skill_statistics
 from ..prospectivity.weighing import Weighing
 from ..validation.skill import Skill
+from .charts import roc_curve
 from .maps import Key, points_map, raster_map
 from .page import Report, distance, rounded
 
@@ -55,13 +56,7 @@ def skill_sections(report: Report, learner: Mapper, evidence: Evidence) -> None:
     ) as (roc, precise, far):
         for index, name in enumerate(skill.scores):
             ranking, style = skill.ranking(name), {"linestyle": ["-", "--", ":", "-."][index % 4]}
-            shown = np.unique(np.linspace(0, len(ranking.hits) - 1, 400).astype(int))
-            roc.plot(
-                ranking.misses[shown] / ranking.misses[-1],
-                ranking.hits[shown] / ranking.hits[-1],
-                label=name,
-                **style,
-            )
+            shown = roc_curve(roc, ranking, label=name, **style)
             precise.plot(ranking.recall[shown[1:] - 1], ranking.precision[shown[1:] - 1], **style)
             far.plot(np.array([band["auc"][name] for band in bands], float), marker="o", **style)
         roc.plot([0, 1], [0, 1], color="grey", linewidth=0.6)

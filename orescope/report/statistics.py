@@ -11,7 +11,7 @@ from ..data.legends import Legend
 from ..drillholes.contacts import Contact
 from ..drillholes.statistics import UNLOGGED, Assayed, Statistics
 from .drillholes import core_map
-from .page import COLOURS, Report, Verdict, counted, rounded
+from .page import COLOURS, Report, Verdict, counted, rounded, titled
 
 MOST_GRADES, MOST_CURVES, MOST_BOXES, MOST_CONTACTS = 8, 6, 20, 6  # that are drawn
 HEAVY_TAIL = 0.1  # of the metal in the richest 1% of the length (Parrish, 1997)
@@ -94,7 +94,7 @@ def statistics_report(
 def _titled(table: pd.DataFrame, unit: str, *kept: str) -> pd.DataFrame:
     titles = TITLES | {"length": f"Length, {unit}"}
     table = table.drop(columns=[name for name in ["field"] if name not in kept])
-    return table.rename(columns=lambda name: titles.get(name, name.replace("_", " ").capitalize()))
+    return table.rename(columns=lambda name: titles.get(name, titled(name)))
 
 
 def _scale(whole: Assayed) -> str:
@@ -201,8 +201,8 @@ def _contacts(page: Report, field: str, contacts: list[Contact], unit: str) -> N
     drawn, columns = contacts[:MOST_CONTACTS], min(len(contacts), 3)
     caption = "Mean grades by distance from the contact. Dots are larger with more samples."
     caption += " Samples that span the contact are left out."
-    with page.figure(caption, columns, -(-len(drawn) // columns), 2.8) as plots:
-        for plot, each in zip(plots, drawn, strict=False):
+    with page.panels(caption, len(drawn), columns, 2.8) as plots:
+        for plot, each in zip(plots, drawn, strict=True):
             for side, name, colour in ((-1, each.first, "C0"), (1, each.second, "C1")):
                 bins = each.bins[side * each.bins["distance"] > 0]
                 sizes = 5 + 35 * bins["samples"] / each.bins["samples"].max()
@@ -214,8 +214,6 @@ def _contacts(page: Report, field: str, contacts: list[Contact], unit: str) -> N
             plot.set(xlabel=f"Distance, {unit}", ylabel=field, xlim=(-reach, reach))
             plot.set_ylim(min(0, each.bins["grade"].min()), 1.1 * each.bins["grade"].max() or 1)
             plot.xaxis.set_major_formatter(lambda distance, _: f"{abs(distance):g}")
-        for spare in plots[len(drawn) :]:
-            spare.remove()
     page.table(
         [
             {

@@ -8,7 +8,8 @@ from ..terrain.model import THRESHOLD
 from ..terrain.surface import patches_at
 from ..terrain.validation import TerrainValidation, accuracy
 from ..validation.metrics import Auc
-from .page import Report
+from .charts import learning_curves, roc_curve
+from .page import Report, titled
 
 EXAMPLES = 4  # of each kind
 SUN = np.array([-0.5, 0.5, np.sqrt(0.5)])  # east, north and up
@@ -101,10 +102,7 @@ def _held_out(report: Report, tested: TerrainValidation, ground: Ground) -> None
         )
     with report.figure("All folds together.") as (roc,):
         for name, style in zip(skill.scores, ("-", "--"), strict=True):
-            ranking = skill.ranking(name)
-            shown = np.unique(np.linspace(0, len(ranking.hits) - 1, 600).astype(int))
-            shares = (each[shown] / each[-1] for each in (ranking.misses, ranking.hits))
-            roc.plot(*shares, style, label=name)
+            roc_curve(roc, skill.ranking(name), linestyle=style, label=name)
         roc.set(
             title="ROC",
             xlabel="Share of other ground marked",
@@ -189,20 +187,13 @@ def _curves(report: Report, tested: TerrainValidation) -> None:
         "That fifth lies among the rest, so its curves are too kind. So is the paper's test, on "
         f"random patches of the ground that was learned from: AUC {auc:.3f}, accuracy {right:.1%}.",
     )
-    epochs = np.arange(1, len(run.training_loss) + 1)
     curves = {
         "Log loss": (run.training_loss, run.validation_loss),
         "Accuracy": (run.training_accuracy, run.validation_accuracy),
     }
     with report.figure("The saved model's training.", 2, height=3) as axes:
         for plot, (name, (training, validation)) in zip(axes, curves.items(), strict=True):
-            plot.plot(epochs, training, ".-", label="Training patches")
-            plot.plot(epochs, validation, ".--", label="Validation patches")
-            plot.axvline(
-                run.settings["epochs"], color="grey", linewidth=0.8, label="Best epoch, kept"
-            )
-            plot.set(xlabel="Epoch", ylabel=name)
-            plot.locator_params(axis="x", integer=True)
+            learning_curves(plot, name, training, validation, run.settings["epochs"])
         axes[0].legend()
     if search := tested.final.search_:
         costs = [[trial.cost for trial in iteration] for iteration in search.trials]
@@ -214,8 +205,7 @@ def _curves(report: Report, tested: TerrainValidation) -> None:
     named = {f"Fold {number}": each for number, each in enumerate(tested.settings, 1)}
     report.table(
         [
-            {"Model": name}
-            | {key.replace("_", " ").capitalize(): value for key, value in each.items()}
+            {"Model": name} | {titled(key): value for key, value in each.items()}
             for name, each in (named | {"Saved": run.settings}).items()
         ]
     )

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
 import pandas as pd
 
-from .. import __version__
 from ..feedback import log
+from ..report.page import rendered
 from .parts import GROUND, Drawn, Part, Space, bounds
 
 MAILABLE = 20e6  # bytes
@@ -40,15 +39,13 @@ def write_page(path: Path, title: str, parts: list[Part], space: Space) -> None:
             for trace, rows in _traces(part, drawn, drawn.xyz - origin)
         ],
     }
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    template = environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
-    page = template.render(
+    page = rendered(
+        Path(__file__).with_name("page.html"),
         title=title,
         groups=groups,
         view=view,
         is_cropped=not np.allclose(whole, near, rtol=0),
         crs=space.crs.name if space.crs else "Mine grid",
-        version=__version__,
         plotly=get_plotlyjs(),
     )
     path.write_text(page, "utf-8")
