@@ -20,7 +20,7 @@ from _example import DATA
 from deposits import DEPOSITS, FOLDS, composites, folds, table
 
 import orescope as ore
-from orescope.drillholes.trajectory import directions
+from orescope.data.angles import directions
 from orescope.examples.planted import STYLES, SURFACE, Planted
 from orescope.geostats.calibrating import TRACE
 from orescope.geostats.kriging import block_nodes

@@ -7,8 +7,8 @@ from functools import cache
 
 import numpy as np
 
-from ..data.grid import round_size
 from ..data.headers import element_of
+from ..data.rounding import round_size, significant
 from ..data.units import GRADES
 from ..feedback import InputError
 
@@ -72,7 +72,7 @@ def usual_cutoff(name: str, unit: str | None, sample: Callable[[], np.ndarray]) 
     """That of the element, where it and the unit are known, and else one from the grades."""
     element = element_of(re.sub(r"(?i)(?<=[a-z])eq(uiv)?(?![a-z])", "", name))
     if element in USUAL and unit in GRADES:
-        value = float(f"{USUAL[element] / GRADES[unit]:.2g}")
+        value = significant(USUAL[element] / GRADES[unit], 2)
         return Cutoff(value, f"The cut-off is a usual one for {element}, and no test of economics.")
     grades = np.sort(sample().astype(float))
     if not len(grades := grades[grades > 0]):
@@ -81,7 +81,7 @@ def usual_cutoff(name: str, unit: str | None, sample: Callable[[], np.ndarray]) 
     middle = grades[np.searchsorted(grades.cumsum(), grades.sum() / 2)]
     step = 10 ** np.floor(np.log10(middle) + 1e-6)
     return Cutoff(
-        float(f"{np.floor(middle / step + 1e-6) * step:.1g}"),
+        significant(np.floor(middle / step + 1e-6) * step, 1),
         f"No usual cut-off is known for {name}, so it is the grade above which half of the metal "
         "lies, rounded down.",
     )

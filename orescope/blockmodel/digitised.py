@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from ..data.coordinates import reproject
+from ..data.coordinates import reproject_in_space
 from ..data.grid import Grid
 from ..feedback import InputError, log
 from ..io.tables import TableInput, read_table
@@ -45,9 +45,7 @@ def read_outlines(source: TableInput, field: str, grid: Grid) -> list[Outline]:
             )
             outlines.append(Outline(labels[row], polygon, section.to_map))
     elif shapely.has_z(table.geometry[usable]).all():
-        moved = shapely.transform(
-            table.geometry[usable], lambda xyz: reproject(xyz, table.crs, grid.crs), include_z=True
-        )
+        moved = reproject_in_space(table.geometry[usable], table.crs, grid.crs)
         outlines = list(map(Outline.in_space, labels[usable], moved, strict=False))
     else:
         raise InputError(

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from pyproj import CRS
 
-from ..data.grid import Grid, same_crs, shape_of
+from ..data.grid import Grid, shape_of
 from ..data.layer import NO_CLASS
 from ..data.layout import Layout
+from ..data.projections import same_crs
 from ..feedback import InputError, check_limit, log, some, steps
 from ..io.meshes import read_meshes
 from ..io.rasters import RasterWriter

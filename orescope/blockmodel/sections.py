@@ -3,6 +3,7 @@
 import numpy as np
 import shapely
 
+from ..data.angles import azimuth_of
 from ..drillholes.trajectory import ragged_range
 from ..feedback import InputError
 
@@ -27,7 +28,7 @@ class Section:
     @property
     def azimuth(self) -> float:
         """From its start to its end, in degrees."""
-        return float(np.degrees(np.arctan2(*(self.corners[-1] - self.corners[0])))) % 360
+        return float(azimuth_of(self.corners[-1] - self.corners[0]))
 
     def to_map(self, points: np.ndarray) -> np.ndarray:
         """(east, north, up) of points on the section. Past either end, it runs straight on."""

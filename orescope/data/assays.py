@@ -7,6 +7,7 @@ import numpy as np
 
 from ..feedback import log, some
 from . import headers
+from .rounding import significant
 from .table import Table
 
 BELOW_DETECTION = {"half": 0.5, "limit": 1.0, "zero": 0.0, "missing": np.nan}
@@ -137,7 +138,7 @@ def _negative_codes(
         return negative & (rule == "detection_limit"), negative & (rule == "missing")
     positive = values[values > 0]
     distinct = np.unique(values[negative])
-    is_round = of_assay and np.mean([float(f"{each:.2g}") == each for each in distinct]) > 0.9
+    is_round = of_assay and np.mean([significant(each, 2) == each for each in distinct]) > 0.9
     if (len(distinct) > MOST_LIMITS and not is_round) or not len(positive):
         return neither, neither
     # Half of a code such as -1 or -9 would be ore. A whole number must lie among the low grades

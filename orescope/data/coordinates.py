@@ -11,9 +11,15 @@ from pyproj.crs.coordinate_operation import LambertAzimuthalEqualAreaConversion
 
 from ..feedback import InputError, log
 from . import headers
-from .grid import same_crs, unit_name
 from .placing import check_place
-from .projections import MINE_GRID_IN_FEET, degrees_outside, in_degrees, unit_length
+from .projections import (
+    MINE_GRID_IN_FEET,
+    degrees_outside,
+    in_degrees,
+    same_crs,
+    unit_length,
+    unit_name,
+)
 from .recognition import best_of, is_degrees, pairs
 from .roles import DATUMS, fits
 from .table import Table
@@ -124,8 +130,16 @@ def _middles(table: Table) -> np.ndarray:
         return np.column_stack([np.bincount(row, axis, len(table)) / counts for axis in vertices.T])
 
 
+def at_zero(xy: np.ndarray) -> np.ndarray:
+    """Points in plan as (east, north, 0), which is how a map holds them."""
+    return np.column_stack([xy[:, :2], np.zeros(len(xy))])
+
+
 def reproject(xyz: np.ndarray, source: CRS | None, target: CRS | None) -> np.ndarray:
-    """Move points to another CRS, leaving elevations alone. With no CRS, they stay put."""
+    """Move points to another CRS. With no CRS, they stay put.
+
+    Elevations are in map units, so they change between feet and metres, but in no other way.
+    """
     if (source is None) != (target is None) and (only := source or target):
         log.warning("Some input has no CRS, and is taken to be in %s like the others.", only.name)
     if source is None or target is None or same_crs(source, target):
@@ -136,20 +150,26 @@ def reproject(xyz: np.ndarray, source: CRS | None, target: CRS | None) -> np.nda
             "inputs."
         )
     east, north = Transformer.from_crs(source, target, always_xy=True).transform(*xyz[:, :2].T)
-    return np.column_stack([east, north, xyz[:, 2]])
+    is_projected = source.is_projected and target.is_projected
+    up = unit_length(source) / unit_length(target) if is_projected else 1.0
+    return np.column_stack([east, north, up * xyz[:, 2]])
 
 
 def reproject_shapes(shapes: np.ndarray, source: CRS | None, target: CRS | None) -> np.ndarray:
     """The same for shapes, in plan."""
-    return shapely.transform(
-        shapes, lambda xy: reproject(np.c_[xy, 0 * xy[:, 0]], source, target)[:, :2]
-    )
+    return shapely.transform(shapes, lambda xy: reproject(at_zero(xy), source, target)[:, :2])
+
+
+def reproject_in_space(shapes: np.ndarray, source: CRS | None, target: CRS | None) -> np.ndarray:
+    """With their elevations, which are 0 where they have none."""
+    raised = shapely.force_3d(shapes)
+    return shapely.transform(raised, lambda xyz: reproject(xyz, source, target), include_z=True)
 
 
 def local_projection(points: np.ndarray, crs: CRS) -> CRS:
     """For points in `crs`: equal in area, and true to 0.3% in length within 1,000 km."""
     degrees = in_degrees(crs) or crs
-    points = reproject(np.c_[points[:, :2], 0 * points[:, 0]], crs, degrees)
+    points = reproject(at_zero(points), crs, degrees)
     turned = np.exp(1j * np.radians(points[:, 0]))  # safe across the date line
     middle = turned.mean()
     offsets = np.angle(turned / middle)

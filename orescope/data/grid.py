@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,8 @@ from affine import Affine
 from pyproj import CRS
 
 from ..feedback import InputError
-from .projections import check_scale, unit_length
+from .projections import metres_per_unit, same_crs
+from .rounding import round_size
 
 if TYPE_CHECKING:
     import xarray
@@ -98,6 +98,11 @@ class Grid:
         return np.linalg.norm(self.axes, axis=1)
 
     @property
+    def cell_area(self) -> float:
+        """In plan, in square map units."""
+        return float(self.spacing[1:].prod())
+
+    @property
     def corner(self) -> np.ndarray:
         """The outer corner of the first block. A map's centres lie at elevation 0."""
         top = self.block_height / 2 if self.z_top is None else self.z_top
@@ -149,6 +154,14 @@ class Grid:
                 slice(row, min(row + tall, rows)),
                 slice(0, columns),
             )
+
+    def part(self, window: Window) -> Grid:
+        """The grid of a window's blocks."""
+        level, row, column = first_cell(window).tolist()
+        levels, rows, columns = shape_of(window)
+        transform = self.transform @ Affine.translation(column, row)
+        top = None if self.z_top is None else self.z_top - level * self.block_height
+        return Grid(transform, (levels, rows, columns), top, self.block_height, self.crs)
 
     def matches(self, other: Grid) -> bool:
         """Whether the same blocks lie in the same place, within a thousandth of a block."""
@@ -202,45 +215,3 @@ def first_cell(window: Window) -> np.ndarray:
 
 def shape_of(window: Window) -> tuple[int, ...]:
     return tuple(side.stop - side.start for side in window)
-
-
-def round_size(size: float, steps: tuple[float, ...] = (1, 2, 2.5, 5, 10, 20)) -> float:
-    """The least of the `steps`, in any decade, that is at or above `size`."""
-    decade = 10.0 ** np.floor(np.log10(size))
-    return float(next(step * decade for step in steps if step * decade >= size))
-
-
-def same_crs(first: CRS | None, second: CRS | None) -> bool:
-    """Compare by meaning, as one CRS has many names."""
-    if first is None or second is None:
-        return first is second
-    return first.equals(second, ignore_axis_order=True) or (
-        _epsg(first) is not None and _epsg(first) == _epsg(second)
-    )
-
-
-@lru_cache(64)
-def _epsg(crs: CRS) -> int | None:
-    """Searching for a CRS that has no code takes a third of a second."""
-    return crs.to_epsg()
-
-
-def metres_per_unit(crs: CRS | None, source: str, at: np.ndarray | None = None) -> float:
-    """The length of one map unit. A mine grid with no CRS counts as metres.
-
-    A CRS is refused if that length is not the length on the ground, near the points `at`.
-    """
-    if crs is None:
-        return 1.0
-    if crs.is_geographic:
-        raise InputError(
-            f"'{source}' is in degrees ({crs.name}), but distances need metres or feet. Reproject "
-            "it to a projected CRS, such as its UTM zone; if its coordinates are already "
-            "projected, assign it that CRS."
-        )
-    check_scale(crs, source, at)
-    return unit_length(crs)
-
-
-def unit_name(metres: float) -> str:
-    return {1.0: "m", 0.3048: "ft"}.get(round(metres, 4), "map units")

@@ -7,7 +7,8 @@ from affine import Affine
 from pyproj import CRS
 
 from ..feedback import InputError, log
-from .grid import Grid, Window, round_size
+from .grid import Grid, Window
+from .rounding import round_size
 from .samples import Samples, hole_spacing
 
 USUAL_BLOCKS = 4_000_000  # the most that a default block size gives

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..feedback import InputError
 from . import headers
+from .rounding import significant
 
 # Waste is pale and ore is hot, as on most published sections. QGIS has these as the ramp "Grade".
 RAMP = ["#d5d9de", "#6baed6", "#ffe066", "#fd8d3c", "#d7191c", "#7a0177"]
@@ -101,7 +102,7 @@ def breaks_of(values: np.ndarray, percentiles: list[float]) -> list[float]:
     """Legend steps in round figures, as far as rounding keeps them apart."""
     steps = np.unique(np.nanpercentile(values, percentiles))
     for digits in range(2, 10):
-        rounded = sorted({float(f"{step:.{digits}g}") for step in steps})
+        rounded = sorted({significant(step, digits) for step in steps})
         if len(rounded) == len(steps):
             break
     return rounded

@@ -9,9 +9,9 @@ from pyproj import CRS
 from ..feedback import InputError, log, some
 from .assays import read_values
 from .coordinates import coordinates, reproject
-from .grid import metres_per_unit
 from .headers import length_unit
 from .layer import Layer
+from .projections import metres_per_unit
 from .samples import Samples
 from .table import Table
 
@@ -108,10 +108,11 @@ def points_of(
     xyz, own_crs, used = coordinates(table, assumed=crs)
     if crs is not None and own_crs is crs and table.crs is None:
         log.warning("'%s' has no CRS, and is taken to be in %s.", table.name, crs.name)
-    xyz, crs = reproject(xyz, own_crs, crs or own_crs), crs or own_crs
+    up, crs = xyz[:, 2].copy(), crs or own_crs
+    xyz = reproject(xyz, own_crs, crs)
     metres = metres_per_unit(crs, table.name, xyz)
-    if (unit := length_unit(used[2])) and abs(unit / metres - 1) > 1e-5:
-        xyz[:, 2] *= unit / metres
+    if unit := length_unit(used[2]):  # the survey foot is a foot
+        xyz[:, 2] = up * (unit / metres if abs(unit / metres - 1) > 1e-5 else 1)
     is_3d = not as_map and bool(np.nan_to_num(xyz[:, 2]).any())
     if not is_3d:
         xyz[:, 2] = 0

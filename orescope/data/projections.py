@@ -1,4 +1,6 @@
-"""Whether a CRS suits a place: where it is meant for, and how true its lengths are there."""
+"""A CRS's unit, the place that it is meant for, and how true its lengths are there."""
+
+from functools import lru_cache
 
 import numpy as np
 from pyproj import CRS, Transformer
@@ -12,9 +14,31 @@ MINE_GRID_IN_FEET = (
 MOST_STRETCH = 0.02  # of lengths. Most countries' own projections stay within it.
 
 
-def unit_length(crs: CRS) -> float:
-    """The metres in a unit of the map, whatever its scale."""
-    return float(crs.axis_info[0].unit_conversion_factor)
+def unit_length(crs: CRS | None) -> float:
+    """The metres in a unit of elevation, and of a projected map whatever its scale.
+
+    A mine grid with no CRS is in metres, and so are the elevations of a map in degrees.
+    """
+    return 1.0 if not crs or crs.is_geographic else float(crs.axis_info[0].unit_conversion_factor)
+
+
+def unit_name(metres: float) -> str:
+    return {1.0: "m", 0.3048: "ft"}.get(round(metres, 4), "map units")
+
+
+def same_crs(first: CRS | None, second: CRS | None) -> bool:
+    """Compare by meaning, as one CRS has many names."""
+    if first is None or second is None:
+        return first is second
+    return first.equals(second, ignore_axis_order=True) or (
+        _epsg(first) is not None and _epsg(first) == _epsg(second)
+    )
+
+
+@lru_cache(64)
+def _epsg(crs: CRS) -> int | None:
+    """Searching for a CRS that has no code takes a third of a second."""
+    return crs.to_epsg()
 
 
 def middle_of(points: np.ndarray) -> np.ndarray:
@@ -88,7 +112,7 @@ def is_true_to_scale(crs: CRS, points: np.ndarray | None) -> bool:
     )
 
 
-def check_scale(crs: CRS, source: str, points: np.ndarray | None) -> None:
+def _check_scale(crs: CRS, source: str, points: np.ndarray | None) -> None:
     if not is_true_to_scale(crs, points):
         share = 0 if points is None else stretch(crs, points)
         size = f" Here they are {abs(share):.1%} too {'long' if share > 0 else 'short'}." * bool(
@@ -98,3 +122,20 @@ def check_scale(crs: CRS, source: str, points: np.ndarray | None) -> None:
             f"'{source}' is in {crs.name}, whose lengths are not those on the ground.{size} Areas "
             "and tonnes would be wrong too. Reproject it to its UTM zone or a local projection."
         )
+
+
+def metres_per_unit(crs: CRS | None, source: str, at: np.ndarray | None = None) -> float:
+    """The length of one map unit. A mine grid with no CRS counts as metres.
+
+    A CRS is refused if that length is not the length on the ground, near the points `at`.
+    """
+    if crs is None:
+        return 1.0
+    if crs.is_geographic:
+        raise InputError(
+            f"'{source}' is in degrees ({crs.name}), but distances need metres or feet. Reproject "
+            "it to a projected CRS, such as its UTM zone; if its coordinates are already "
+            "projected, assign it that CRS."
+        )
+    _check_scale(crs, source, at)
+    return unit_length(crs)

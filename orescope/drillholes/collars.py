@@ -114,7 +114,7 @@ def read_collars(
     written = table.labels(hole)
     xyz, source_crs, used = coordinates(table, columns, True, crs, is_stated=units.grid is not None)
     crs = crs or source_crs
-    xyz = reproject(xyz, source_crs, crs)
+    xyz[:, :2] = reproject(xyz, source_crs, crs)[:, :2]  # `units` settles the elevations
     units, crs = units.on_grid(crs, table.name, xyz)
     if used[2] == "geometry" and np.isnan(xyz[:, 2]).all():
         table.require("z")

@@ -11,8 +11,7 @@ from geopandas import GeoDataFrame
 from pyproj import CRS
 
 from ..data.assays import is_measured, read_values
-from ..data.grid import unit_name
-from ..data.projections import unit_length
+from ..data.projections import unit_length, unit_name
 from ..data.table import Table
 from ..feedback import InputError, some
 from ..io.tables import TableInput, clear_of, read_table
@@ -42,7 +41,7 @@ class Core:
     @property
     def unit(self) -> str:
         """Of depths, which is that of the map."""
-        return unit_name(unit_length(self.table.crs) if self.table.crs else 1.0)
+        return unit_name(unit_length(self.table.crs))
 
     def assayed(self, values: pd.DataFrame) -> pd.DataFrame:
         """The values without the grades that were filled in.

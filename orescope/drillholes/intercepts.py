@@ -8,6 +8,7 @@ import pandas as pd
 import shapely
 from geopandas import GeoDataFrame
 
+from ..data.angles import azimuth_of
 from ..data.equivalents import equivalent_name, read_factors
 from ..data.headers import distinct_names
 from ..feedback import InputError
@@ -134,7 +135,7 @@ class Intercepts:
             "waste_length": waste.round(4) + 0.0,
             "true_width": np.abs(np.vecdot(bottom - top, poles)).round(2),
             "body_dip": np.degrees(np.arccos(poles[:, 2].clip(max=1))).round(),
-            "body_dip_direction": np.degrees(np.arctan2(*poles[:, :2].T)).round() % 360,
+            "body_dip_direction": azimuth_of(poles).round() % 360,
         }
         return features(core.names, found, means, lines, core.table.crs, before, after)
 

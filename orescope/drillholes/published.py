@@ -5,6 +5,8 @@ import pandas as pd
 import shapely
 from geopandas import GeoDataFrame
 
+from ..data.angles import azimuth_of, dip_of
+from ..data.rounding import significant
 from ..data.table import Table
 from ..feedback import InputError, some
 from ..io.tables import clear_of
@@ -25,7 +27,7 @@ def published_table(made: Intercepts, including: float | None) -> pd.DataFrame:
     rows = pd.concat([wholes, parts := made.included(including)])
     table = clear_of(rows[["hole", *numbers]], ("interval", "note"))
     grades = table.columns[5:]
-    table[grades] = table[grades].map(lambda grade: float(f"{grade:.4g}"))
+    table[grades] = table[grades].map(lambda grade: significant(grade, 4))
     table.insert(1, "interval", ["intercept"] * len(wholes) + ["including"] * len(parts))
     table["note"] = [*np.where(is_open, OPEN, ""), *[""] * len(parts)]
     results = _results(made, core.names)
@@ -61,8 +63,7 @@ def collar_table(made: Intercepts, traces: Table | None) -> GeoDataFrame:
     collars, headings = np.full((2, len(names), 3), np.nan)
     collars[placed], headings[placed] = xyz[first], xyz[first + 1] - xyz[first]
     headings[~headings.any(axis=1)] = depths[depths == 0] = np.nan  # a collar, and no more
-    dip = np.degrees(np.arctan2(headings[:, 2], np.hypot(*headings[:, :2].T))).round()
-    azimuth = np.degrees(np.arctan2(*headings[:, :2].T)).round() % 360
+    azimuth, dip = azimuth_of(headings).round() % 360, dip_of(headings).round()
     table = pd.DataFrame(collars.round(2), columns=["easting", "northing", "elevation"]).assign(
         azimuth=np.where(np.abs(dip) == 90, 0, azimuth),
         dip=dip + 0.0,

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..data.angles import directions
 from ..data.recognition import candidates, how_to_choose, settled
 from ..data.roles import INCLINATIONS, LOCAL, ROLES, ZENITHS
 from ..data.table import Table
 from ..feedback import InputError, log
 from .collars import Collars
 from .problems import Problems
-from .trajectory import MAX_DEPTH, bend, depth_key, directions
+from .trajectory import MAX_DEPTH, bend, depth_key
 
 SHARP_BEND = np.radians(30)
 INSTRUMENT_ERROR = np.radians(2)  # between two readings

@@ -7,13 +7,6 @@ SAGITTA = 0.0004  # how far a drawn line may stray from its arc
 MOST_SEGMENTS = 512
 
 
-def directions(azimuth: np.ndarray, dip: np.ndarray) -> np.ndarray:
-    """Unit vectors (east, north, up) from degrees: azimuth from north, dip negative down."""
-    azimuth, dip = np.radians(azimuth), np.radians(dip)
-    level = np.cos(dip)
-    return np.column_stack([level * np.sin(azimuth), level * np.cos(azimuth), np.sin(dip)])
-
-
 def bend(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The angle between unit vectors, in radians."""
     return 2 * np.arcsin(np.minimum(np.linalg.norm(second - first, axis=-1) / 2, 1))

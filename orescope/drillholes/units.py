@@ -6,8 +6,7 @@ import numpy as np
 from pyproj import CRS
 
 from ..data import headers
-from ..data.grid import metres_per_unit, unit_name
-from ..data.projections import MINE_GRID_IN_FEET
+from ..data.projections import MINE_GRID_IN_FEET, metres_per_unit, unit_name
 from ..data.units import FOOT
 
 METRES = {"metres": 1.0, "feet": FOOT}

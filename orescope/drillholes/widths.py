@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from ..data.angles import directions
 from ..feedback import InputError
-from .trajectory import directions
 
 HOLES, FEWEST_HOLES = 10, 6  # that a plane is fitted to
 NEIGHBOURS = 60  # intercepts, among which those holes are sought

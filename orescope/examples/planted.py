@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..drillholes.trajectory import Trajectories, directions, ragged_range
+from ..data.angles import directions
+from ..drillholes.trajectory import Trajectories, ragged_range
 from ..feedback import check_choice
 
 SURFACE = 1000.0

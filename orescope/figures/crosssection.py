@@ -10,11 +10,12 @@ import shapely
 from ..blockmodel.flagging import OUTSIDE
 from ..blockmodel.sections import Section
 from ..blockmodel.slicing import sliced
-from ..data.grid import round_size
+from ..data.angles import azimuth_of, compass
 from ..data.layer import Layer
+from ..data.rounding import PLAIN_STEPS, round_size
 from ..data.table import Table
 from ..drillholes.core import HOST_ROCK
-from .marks import Box, border, bounds_of, compass, joined, marks, outline, round_values, vertices
+from .marks import Box, border, bounds_of, joined, marks, outline, round_values, vertices
 from .paths import Paths
 from .site import OTHER, Site
 
@@ -142,7 +143,7 @@ def _contacts(domains: Layer) -> list[pd.DataFrame]:
 def _depths(paths: Paths, section: Section, width: float, box: Box) -> pd.DataFrame:
     """A tick across the trace at round depths, and a collar at depth 0."""
     size = max(box[2] - box[0], box[3] - box[1])
-    step, half = round_size(size / 25, (1, 2, 5, 10, 20)), size / 230
+    step, half = round_size(size / 25, PLAIN_STEPS), size / 230
     near = np.flatnonzero(shapely.dwithin(section.line, paths.traces, width / 2))
     hole, depth = paths.stations(near, step)
     points, offset = section.project(paths.at(hole, depth))
@@ -186,7 +187,7 @@ def frame(section: Section, box: Box, name: str = "") -> pd.DataFrame:
             lines = start + (values - first) / (last - first) * (stop - start)
             labels = [f"{value:.10g} {'EN'[axis]}" for value in values]
             drawn.append(marks("coordinate", [[(x, bottom), (x, top)] for x in lines], labels))
-    azimuth = np.degrees(np.arctan2(*(places[-1] - places[0])))
+    azimuth = float(azimuth_of(places[-1] - places[0]))
     for kind, x, text in (
         ("left end", left, f"{name}  {compass(azimuth + 180)}"),
         ("right end", right, f"{compass(azimuth)}  {name and name + '′'}"),
@@ -198,7 +199,7 @@ def frame(section: Section, box: Box, name: str = "") -> pd.DataFrame:
 def _scale_bar(box: Box, unit: str) -> pd.DataFrame:
     """In the lower left corner. A layout has its own."""
     left, bottom, right, top = box
-    length, rise = round_size((right - left) / 10, (1, 2, 5, 10, 20)), (top - bottom) / 50
+    length, rise = round_size((right - left) / 10, PLAIN_STEPS), (top - bottom) / 50
     x, z = left + 2 * rise, bottom + 2 * rise
     bar = [(x, z + rise), (x, z), (x + length, z), (x + length, z + rise)]
     return marks("scale", [bar], f"{length:g} {unit}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from ..data.grid import round_size
+from ..data.rounding import round_size, significant
 from .paths import Paths
 
 ALIGNED = 0.7  # how closely holes keep to a set of fences, from 0 for scattered to 1 for exactly
@@ -106,6 +106,6 @@ def _fit(offsets: np.ndarray, apart: float, spacing: float | None) -> tuple[floa
     peaks = scipy.signal.find_peaks(alignment, needed)[0]
     if not len(peaks):
         return 0.0, 0.0
-    found, rounded = float(spacings[peaks[0]]), float(f"{spacings[peaks[0]]:.2g}")
+    found, rounded = float(spacings[peaks[0]]), significant(spacings[peaks[0]], 2)
     is_as_good = _fit(offsets, apart, rounded)[0] > alignment[peaks[0]] - 0.05
-    return float(alignment[peaks[0]]), rounded if is_as_good else float(f"{found:.3g}")
+    return float(alignment[peaks[0]]), rounded if is_as_good else significant(found, 3)

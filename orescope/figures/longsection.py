@@ -7,6 +7,7 @@ import shapely
 from affine import Affine
 
 from ..blockmodel.sections import Section
+from ..data.angles import compass
 from ..data.coordinates import reproject
 from ..data.grid import Grid, first_cell
 from ..data.layer import Layer
@@ -15,7 +16,7 @@ from . import crosssection
 from .assays import Assays
 from .callouts import callouts
 from .fences import unit_vector
-from .marks import Box, bounds_of, compass, joined, marks, vertices
+from .marks import Box, bounds_of, joined, marks, vertices
 from .pages import Book
 from .paths import Paths
 from .site import Site
@@ -136,6 +137,6 @@ def _accumulated(blocks: Layer, site: Site, section: Section, assays: Assays) ->
             np.add.at(sums, (cells[inside, 0], column[inside]), values[is_ore][inside])
     if not sums.any():
         return None
-    metal = np.where(sums, sums * grid.spacing[1:].prod() / PARTS**2 / size, np.nan)[None]
+    metal = np.where(sums, sums * grid.cell_area / PARTS**2 / size, np.nan)[None]
     sheet = Grid(Affine(size, 0, 0, 0, -grid.block_height, grid.corner[2]), metal.shape)
     return Layer("grade_length", sheet, metal.__getitem__)

@@ -8,7 +8,7 @@ import pandas as pd
 import shapely
 from pyproj import CRS
 
-from ..data.grid import round_size
+from ..data.rounding import PLAIN_STEPS, round_size
 from ..io.tables import write_layer
 
 type Box = tuple[float, float, float, float]  # left, bottom, right and top
@@ -56,7 +56,7 @@ _TYPES = {"Point": 0, "LineString": 1, "Polygon": 3}
 
 def round_values(low: float, high: float, most: int) -> np.ndarray:
     """Up to `most` evenly spaced round numbers between two others."""
-    step = round_size((high - low) / most, (1, 2, 5, 10, 20))
+    step = round_size((high - low) / most, PLAIN_STEPS)
     return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
 
 
@@ -67,8 +67,3 @@ def bounds_of(points: np.ndarray) -> Box:
 
 def border(box: Box) -> pd.DataFrame:
     return marks("border", [shapely.get_coordinates(shapely.box(*box))])
-
-
-def compass(azimuth: float) -> str:
-    points = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
-    return points.split()[round(azimuth / 22.5) % 16]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.grid import round_size
 from ..data.layer import Layer
+from ..data.rounding import round_size
 from .marks import Box, shifted
 
 PAPERS = {"A4": (297, 210), "A3": (420, 297), "Letter": (279.4, 215.9), "Tabloid": (431.8, 279.4)}

@@ -6,7 +6,8 @@ import scipy
 import shapely
 import skimage
 
-from ..data.grid import round_size
+from ..data.coordinates import at_zero
+from ..data.rounding import round_size
 from .assays import Assays
 from .crosssection import is_solid, target_texts
 from .marks import Box, border, bounds_of, joined, marks, outline, round_values
@@ -95,7 +96,7 @@ def _contours(site: Site, box: Box) -> pd.DataFrame:
     if site.surface:
         step = np.subtract(box[2:], box[:2]) / (CONTOUR_POINTS - 1)
         xy = np.moveaxis(np.mgrid[:CONTOUR_POINTS, :CONTOUR_POINTS], 0, -1) * step + box[:2]
-        heights = site.surface(np.c_[xy.reshape(-1, 2), np.zeros(CONTOUR_POINTS**2)])
+        heights = site.surface(at_zero(xy.reshape(-1, 2)))
         if len(known := np.unique(heights[np.isfinite(heights)])) > 1:
             for level in round_values(known[0], known[-1], 20):
                 found = skimage.measure.find_contours(heights.reshape(xy.shape[:2]), level)

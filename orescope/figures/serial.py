@@ -11,6 +11,7 @@ from affine import Affine
 
 from ..blockmodel.sections import Section
 from ..blockmodel.slicing import sliced, values_on
+from ..data.angles import compass
 from ..data.grid import Grid
 from ..data.layer import Layer
 from ..feedback import InputError, log, some, steps
@@ -18,7 +19,7 @@ from . import crosssection
 from .assays import Assays
 from .callouts import callouts
 from .fences import Fences
-from .marks import Box, bounds_of, compass, joined, marks, vertices
+from .marks import Box, bounds_of, joined, marks, vertices
 from .pages import Book
 from .site import Site
 

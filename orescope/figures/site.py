@@ -11,10 +11,10 @@ import shapely
 from pyproj import CRS
 
 from ..data.assays import is_measured
-from ..data.coordinates import coordinates, reproject
-from ..data.grid import metres_per_unit, unit_name
+from ..data.coordinates import at_zero, coordinates, reproject_in_space
 from ..data.headers import key
 from ..data.layer import CONFIDENCE, Layer
+from ..data.projections import metres_per_unit, unit_name
 from ..data.samples import Samples
 from ..data.table import Table
 from ..drillholes.core import FLAG, Core, read_core
@@ -89,7 +89,7 @@ class Site:
     def ground(self, xy: np.ndarray) -> tuple[str, np.ndarray]:
         """The kind of line, and the elevations along one: surveyed, or else from the collars."""
         if self.surface:
-            heights = self.surface(np.c_[xy, np.zeros(len(xy))])
+            heights = self.surface(at_zero(xy))
             if np.isfinite(heights).any():
                 return "ground", heights
         if self.paths is None:
@@ -151,9 +151,8 @@ def with_levels(layer: Layer) -> Layer:
 
 
 def _moved(table: Table, crs: CRS | None) -> Table:
-    geometry = shapely.force_3d(table.geometry)
-    moved = shapely.transform(geometry, lambda xyz: reproject(xyz, table.crs, crs), include_z=True)
-    return replace(table, geometry=moved, crs=crs)
+    assert table.geometry is not None
+    return replace(table, geometry=reproject_in_space(table.geometry, table.crs, crs), crs=crs)
 
 
 def _lines(source: TableInput, crs: CRS | None) -> Table:

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from ..data.grid import round_size
+from ..data.angles import azimuth_of, dip_of
 from ..data.headers import is_element
 from ..data.legends import Legend
+from ..data.rounding import PLAIN_STEPS, round_size
 from ..drillholes.spans import LEAST_GAP, sampled_runs
 from ..feedback import InputError, check_limit, some
 from .assays import Assays
@@ -145,15 +146,14 @@ def _first_depth(site: Site, assays: Assays, name: str, length: float) -> float:
         tops = np.r_[tops, logs.core.spans.top[is_own & pd.notna(logs.units)]]
     if not len(tops) or (first := tops.min()) < length / 3:
         return 0.0
-    step = round_size((length - first) / 5, (1, 2, 5, 10, 20))
+    step = round_size((length - first) / 5, PLAIN_STEPS)
     return float(first // step * step)
 
 
 def _collar(site: Site, paths: Paths, hole: int) -> str:
     collar = paths.collars[hole]
-    east, north, up = paths.at(np.array([hole]), np.array([3 / site.metres]))[0] - collar
-    dip = np.degrees(np.arctan2(up, np.hypot(east, north)))
-    azimuth = round(np.degrees(np.arctan2(east, north))) % 360
+    step = paths.at(np.array([hole]), np.array([3 / site.metres]))[0] - collar
+    azimuth, dip = round(float(azimuth_of(step))) % 360, dip_of(step)
     return f"{collar[0]:.0f} E, {collar[1]:.0f} N, {collar[2]:.0f} {site.unit}\n" + (
         "Vertical" if dip < -89.5 else f"Azimuth {azimuth:03d}°, dip {dip:.0f}°"
     )

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.grid import round_size
 from ..data.layer import Layer
+from ..data.rounding import round_size, significant
 from ..feedback import InputError, check_choice, log
 from .fourier import Response, Transform, Waves
 from .frames import Frame, Frames
@@ -63,7 +63,7 @@ class Filters:
         _check_grid(layer)
         self.layer, self.settings = layer, settings
         self.frames = Frames(layer.grid, layer.name)
-        self.cell = float(f"{self.frames.middle.spacing.max():.3g}")
+        self.cell = significant(self.frames.middle.spacing.max(), 3)
         self.height = settings.height or round_size(10 * self.cell)
         self.depth = settings.height or self.cell
         self.wavelength = settings.wavelength or round_size(20 * self.cell)

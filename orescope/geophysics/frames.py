@@ -64,7 +64,7 @@ class Frames:
     def at(self, down: float, across: float) -> Frame:
         """At these shares of the way from the first row and column to the last."""
         grid = self.grid
-        steps, unit = grid.axes[1:, :2], unit_length(grid.crs) if grid.crs else 1
+        steps, unit = grid.axes[1:, :2], unit_length(grid.crs)
         if not (self._to_degrees and self._earth):
             return Frame(steps * unit, np.eye(2), None)
         cell = np.array([0, down, across]) * (np.array(grid.shape) - 1)

@@ -10,11 +10,11 @@ import pandas as pd
 import shapely
 from pyproj import CRS
 
-from ..data.coordinates import local_projection
-from ..data.grid import Grid, Window, cells_of, metres_per_unit
+from ..data.coordinates import at_zero, local_projection
+from ..data.grid import Grid, Window, cells_of
 from ..data.layer import NO_CLASS, Layer
 from ..data.layout import Layout
-from ..data.projections import is_true_to_scale
+from ..data.projections import is_true_to_scale, metres_per_unit
 from ..data.table import Table
 from ..feedback import InputError, log
 from ..io.rasters import Raster, RasterInput
@@ -54,7 +54,7 @@ def grid_for(
         if area or shapely.get_dimensions(table.geometry).max() == 2
         else 0.05 * np.ptp(xy, axis=0).max() or 1000
     )
-    return Layout(size).over(np.c_[xy, np.zeros(len(xy))], False, target, 0, margin)
+    return Layout(size).over(at_zero(xy), False, target, 0, margin)
 
 
 def measured(

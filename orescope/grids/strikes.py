@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
+from ..data.angles import POINTS, azimuth_of
 from ..data.table import Table
 from ..feedback import InputError, log
 from .vectors import Segments
 
-POINTS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW".split()  # noqa: SIM905
 HALF_WIDTH = 22.5  # degrees to each side of a single direction, so that N, NE, E and NW cover all
 
 
@@ -62,7 +62,7 @@ def with_strike(table: Table, written: str) -> Table:
         azimuths, _, lengths = earth.inv(*segments.middle.T, *segments.end.T)  # of its second half
     else:
         run = segments.end - segments.start
-        azimuths, lengths = np.degrees(np.arctan2(*run.T)), np.hypot(*run.T)
+        azimuths, lengths = azimuth_of(run), np.hypot(*run.T)
     chosen = np.zeros(len(lengths), bool)
     for start, width in ranges:  # a line has no direction, so strikes repeat after 180 degrees
         chosen |= ((azimuths - start + 1e-6) % 180 <= width + 2e-6) & (lengths > 0)

@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 import shapely
 
+from ..data.coordinates import at_zero
 from ..data.grid import Grid, Window
 from ..feedback import InputError
 
@@ -46,7 +47,7 @@ class Segments:
 def density(segments: Segments, grid: Grid, window: Window, radius: float) -> np.ndarray:
     """Length, or the count of points, per unit of area within `radius` of each cell's centre."""
     margin = np.ceil(radius / grid.spacing[1:]).astype(int)
-    cells = grid.locate(np.c_[segments.middle, np.zeros(len(segments.owner))])[:, 1:]
+    cells = grid.locate(at_zero(segments.middle))[:, 1:]
     cells += margin - [side.start for side in window[1:]]
     amounts = np.zeros(2 * margin + [side.stop - side.start for side in window[1:]])
     inside = ((cells >= 0) & (cells < amounts.shape)).all(axis=1)
@@ -56,7 +57,7 @@ def density(segments: Segments, grid: Grid, window: Window, radius: float) -> np
     apart = np.hypot(rows * grid.spacing[1], columns * grid.spacing[2])
     disc = (0.5 + (radius - apart) / grid.spacing[1:].mean()).clip(0, 1)  # rim cells count in part
     sums = scipy.signal.fftconvolve(amounts, disc, "valid")
-    return np.where(sums > 1e-9 * amounts.max(), sums, 0) / (disc.sum() * grid.spacing[1:].prod())
+    return np.where(sums > 1e-9 * amounts.max(), sums, 0) / (disc.sum() * grid.cell_area)
 
 
 def junctions(lines: np.ndarray) -> np.ndarray:

@@ -16,17 +16,12 @@ FAR = 100_000  # map units: a change of unit moves a grid further than a clip do
 USUAL_SHAPES = np.array([1, 1.25, 2, 2.5, 4, 5])  # a block's width over its height
 
 
-def z_unit(crs: CRS) -> float:
-    """The metres in a unit of elevation."""
-    return 1.0 if crs.is_geographic else unit_length(crs)
-
-
 def level_tags(grid: Grid) -> dict[str, str]:
     tags = {"Z_TOP": grid.z_top, "BLOCK_HEIGHT": grid.block_height, "LEVELS": grid.shape[0]}
     written = {tag: str(value) for tag, value in tags.items()}
     if grid.crs:
         place = [float(each) for each in (grid.spacing[2], *grid.corner[:2])]
-        written |= {"Z_UNIT": str(z_unit(grid.crs)), "PLACE": json.dumps(place)}
+        written |= {"Z_UNIT": str(unit_length(grid.crs)), "PLACE": json.dumps(place)}
     return written
 
 
@@ -58,7 +53,7 @@ def read_levels(dataset: Any, label: str, is_rewritten: bool) -> tuple[float, fl
     crs, cell = CRS(dataset.crs.to_wkt()), math.hypot(transform.a, transform.d)
     if "Z_UNIT" in tags:
         is_in_place = math.isclose(cell, first_cell) and moved < FAR  # its CRS was only corrected
-        scale = 1.0 if is_in_place else written_in / z_unit(crs)
+        scale = 1.0 if is_in_place else written_in / unit_length(crs)
         return top * scale, height * scale
     if "LEVELS" in tags and is_rewritten and _may_have_changed_unit(crs, cell, height):
         raise InputError(
@@ -74,4 +69,4 @@ def _may_have_changed_unit(crs: CRS, cell: float, height: float) -> bool:
     """For format 1, which did not record the unit. Nobody chooses blocks of 131.233 ft."""
     if crs.is_geographic or math.isclose(4 * cell, round(4 * cell), rel_tol=1e-6):
         return False
-    return z_unit(crs) != 1 or bool(np.isclose(cell / FOOT / height, USUAL_SHAPES, 0.02).any())
+    return unit_length(crs) != 1 or bool(np.isclose(cell / FOOT / height, USUAL_SHAPES, 0.02).any())

@@ -19,10 +19,9 @@ import pandas as pd
 from pyproj import CRS
 from pyproj.exceptions import CRSError
 
-from ..data.grid import unit_name
 from ..data.headers import distinct_names
 from ..data.layer import Layer
-from ..data.projections import MINE_GRID_IN_FEET, unit_length
+from ..data.projections import MINE_GRID_IN_FEET, unit_length, unit_name
 from ..feedback import InputError, log, some, steps
 from .blocktables import BlockTable, check_cell_count
 from .unread import unread

@@ -11,17 +11,13 @@ from pyproj import CRS
 from rasterio.enums import Resampling
 
 from ..data.coordinates import local_projection, reproject
-from ..data.grid import Grid, Window, same_crs, shape_of
+from ..data.grid import Grid, Window, shape_of
 from ..data.layer import Layer
-from ..data.projections import is_true_to_scale
+from ..data.projections import is_true_to_scale, same_crs, unit_length
+from ..data.rounding import significant
 from ..feedback import InputError
-from .levels import z_unit
 
 ANY_CRS = CRS(3857)  # GDAL needs one, even between two mine grids
-
-
-def _transform(grid: Grid, window: Window) -> Affine:
-    return grid.transform @ Affine.translation(window[2].start, window[1].start)
 
 
 def _lattice(grid: Grid, window: Window) -> np.ndarray:
@@ -36,12 +32,12 @@ def projected(grid: Grid) -> Grid:
         return grid
     crs = local_projection(_lattice(grid, grid.whole), grid.crs)
     xyz = reproject(_lattice(grid, grid.whole), grid.crs, crs)
-    size = float(
-        f"{np.sqrt(shapely.MultiPoint(xyz).convex_hull.area / np.prod(grid.shape[1:])):.2g}"
+    size = significant(
+        np.sqrt(shapely.MultiPoint(xyz).convex_hull.area / np.prod(grid.shape[1:])), 2
     )
     (west, south, _), (east, north, _) = xyz.min(axis=0), xyz.max(axis=0)
     shape = grid.shape[0], int(np.ceil((north - south) / size)), int(np.ceil((east - west) / size))
-    transform, metres = Affine(size, 0, west, 0, -size, north), z_unit(grid.crs)
+    transform, metres = Affine(size, 0, west, 0, -size, north), unit_length(grid.crs)
     if grid.z_top is None:
         return Grid(transform, shape, crs=crs)
     return Grid(transform, shape, grid.z_top * metres, grid.block_height * metres, crs)
@@ -66,7 +62,7 @@ def aligned(layer: Layer, grid: Grid, by_highest: bool = False) -> Layer:
     if source.is_3d and not grid.is_3d:
         raise InputError(f"'{layer.name}' is a block raster, but the grid is a map. Use one kind.")
 
-    up = z_unit(grid.crs) / z_unit(source.crs) if grid.crs and source.crs else 1
+    up = unit_length(grid.crs) / unit_length(source.crs)
 
     def read(window: Window) -> np.ndarray:
         position = source.position(reproject(_lattice(grid, window), grid.crs, source.crs))
@@ -94,8 +90,8 @@ def aligned(layer: Layer, grid: Grid, by_highest: bool = False) -> Layer:
         rasterio.warp.reproject(
             layer.read(part)[used - used[0]],
             warped,
-            src_transform=_transform(source, part),
-            dst_transform=_transform(grid, window),
+            src_transform=source.part(part).transform,
+            dst_transform=grid.part(window).transform,
             src_crs=(ANY_CRS if same_crs(source.crs, grid.crs) else source.crs or ANY_CRS).to_wkt(),
             dst_crs=(ANY_CRS if same_crs(source.crs, grid.crs) else grid.crs or ANY_CRS).to_wkt(),
             src_nodata=np.nan,
@@ -120,7 +116,7 @@ def burned(shapes: np.ndarray, values: np.ndarray, grid: Grid, window: Window) -
     return rasterio.features.rasterize(
         zip(shapes[near], values[near].tolist(), strict=True),
         out=blank,
-        transform=_transform(grid, window),
+        transform=grid.part(window).transform,
     )
 
 

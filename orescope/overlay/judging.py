@@ -59,7 +59,7 @@ class Deposits:
             )
         if len(unseen := np.setdiff1d(numbers, numbers[is_seen])) and not quiet:
             log.warning("%s: row %s left out, having no evidence.", table.name, some(unseen))
-        reach = np.sqrt(ground.cells * grid.spacing[1:].prod()) / CAMPS_ACROSS
+        reach = np.sqrt(ground.cells * grid.cell_area) / CAMPS_ACROSS
         xyz, numbers, metres = xyz[is_seen], numbers[is_seen], grid.metres_per_unit(table.name)
         return cls(xyz, values[:, is_seen], numbers, _camps(xyz, numbers, reach), reach * metres)
 

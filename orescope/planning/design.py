@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from ..data.grid import round_size
+from ..data.rounding import round_size
 from ..feedback import InputError, log, some
 from .choice import MOVING
 from .holes import Holes

@@ -8,6 +8,7 @@ import scipy
 import shapely
 from pyproj import CRS
 
+from ..data.angles import azimuth_of, dip_of
 from ..data.coordinates import reproject
 from ..data.samples import Samples
 from ..data.table import Table
@@ -129,10 +130,9 @@ class Holes:
     def angles(self, share: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
         """Azimuths and dips in degrees, at that share of the way down."""
         hole, top = np.arange(len(self)), 0.999 * share * self.lengths
-        east, north, up = (self.at(hole, top + self.lengths / 1000) - self.at(hole, top)).T
-        level = np.hypot(east, north)
-        azimuth = np.degrees(np.arctan2(east, north)).round(6) % 360 * (level > 1e-5 * np.abs(up))
-        return azimuth, np.degrees(np.arctan2(up, level))
+        steps = self.at(hole, top + self.lengths / 1000) - self.at(hole, top)
+        dip = dip_of(steps)
+        return azimuth_of(steps).round(6) % 360 * (np.abs(dip) < 89.9994), dip
 
     def points(self, step: float) -> Points:
         counts = np.rint(self.lengths / step).clip(1).astype(int)

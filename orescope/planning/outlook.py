@@ -10,6 +10,7 @@ import scipy
 from ..data.grid import Grid
 from ..data.layer import Layer
 from ..data.layout import Layout
+from ..data.rounding import significant
 from ..data.samples import Samples
 from ..geostats.distributions import HIGH, LOW
 from ..geostats.orientation import half_sphere
@@ -35,7 +36,7 @@ class KnownOre:
     def usual_distance(pattern: Pattern, metre: float) -> float:
         """A step as long as those of the drilling so far."""
         step = max(pattern.spacing, min(pattern.gap / 2, 50 * metre))
-        return float(f"{min(step / metre, 100):.2g}") * metre
+        return significant(min(step / metre, 100), 2) * metre
 
     @cached_property
     def _tree(self) -> scipy.spatial.KDTree:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..drillholes.trajectory import directions
+from ..data.angles import azimuth_of, dip_of, directions
 from ..feedback import InputError, log
 from .holes import Holes
 
@@ -104,9 +104,7 @@ class Drift:
         """The azimuth, dip and length that take a hole to its aim. The length is NaN if none do."""
         straight = aims - collars
         for _ in range(8 if self != Drift() else 1):
-            east, north, up = straight.T
-            azimuth = np.degrees(np.arctan2(east, north)) % 360
-            dip = np.degrees(np.arctan2(up, np.hypot(east, north)))
+            azimuth, dip = azimuth_of(straight), dip_of(straight)
             length = np.linalg.norm(straight, axis=1)
             straight += (miss := aims - self.paths(collars, azimuth, dip, length)[:, -1])
         return azimuth, dip, np.where(np.linalg.norm(miss, axis=1) < 0.1, length, np.nan)

@@ -10,8 +10,8 @@ import scipy
 import shapely
 from pyproj import CRS
 
-from ..data.coordinates import coordinates, reproject
-from ..data.grid import metres_per_unit
+from ..data.coordinates import at_zero, coordinates, reproject, reproject_in_space
+from ..data.projections import metres_per_unit
 from ..data.samples import Samples
 from ..drillholes.collars import read_collars
 from ..drillholes.problems import Problems
@@ -68,7 +68,7 @@ class Site:
         """Past the topography it is that of the collars if it `is_needed`, and otherwise NaN."""
         if not self.elevations:
             return ground_surface(self.collars, xy)
-        found = self.elevations(np.c_[xy, np.zeros(len(xy))]).astype(float)
+        found = self.elevations(at_zero(xy)).astype(float)
         if is_needed and (missing := np.isnan(found)).any():
             found[missing] = ground_surface(self.collars, xy[missing])
         return found
@@ -139,11 +139,7 @@ class Site:
             xyz, crs, _ = coordinates(table, elevation_column=True, assumed=self.crs)
             xyz, row = reproject(xyz, crs, self.crs), np.arange(len(table))
         else:
-            shapes = shapely.transform(
-                shapely.force_3d(table.geometry),
-                lambda xyz: reproject(xyz, table.crs or self.crs, self.crs),
-                include_z=True,
-            )
+            shapes = reproject_in_space(table.geometry, table.crs or self.crs, self.crs)
             dense = shapely.segmentize(shapes, step)
             xyz, row = shapely.get_coordinates(dense, include_z=True, return_index=True)
             if not xyz[:, 2].any():

@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 from affine import Affine
 
+from ..data.coordinates import at_zero
 from ..data.grid import Grid, Window
 from ..data.layer import NO_CLASS, Layer
 from ..feedback import InputError, check_limit, log, some
@@ -81,7 +82,7 @@ class Region:
         low, high = np.zeros(2), np.array(grid.shape[1:], float)
         if self.area is not None:
             xy = shapely.get_coordinates(read_area(self.area, grid.crs))
-            cells = grid.position(np.c_[xy, np.zeros(len(xy))])[:, 1:]
+            cells = grid.position(at_zero(xy))[:, 1:]
             low, high = np.floor(cells.min(axis=0) + 1e-6), np.ceil(cells.max(axis=0) - 1e-6)
         steps = np.full(2, np.ceil(np.sqrt((high - low).prod() / USUAL_CELLS)))
         if self.cell_size:

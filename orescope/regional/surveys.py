@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from ..data.coordinates import reproject
+from ..data.coordinates import at_zero, reproject
 from ..data.grid import Grid
 from ..data.headers import element_of
 from ..data.layer import Layer
@@ -47,7 +47,7 @@ def survey_layers(
     if geology is not None:
         samples = replace(samples, units=units_on_map(samples.xyz, samples.crs, geology, field))
         measures = measures.join(pd.DataFrame(analyse(samples, 1).scores).add_suffix("_z"))
-    xyz = reproject(np.c_[samples.xyz[:, :2], np.zeros(len(measures))], samples.crs, grid.crs)
+    xyz = reproject(at_zero(samples.xyz), samples.crs, grid.crs)
     is_used = np.isfinite(xyz).all(axis=1)
     is_used[is_used] = grid.holds(grid.locate(xyz[is_used]))
     if is_used.sum() <= NEIGHBOURS:
@@ -71,7 +71,7 @@ def survey_layers(
     reached = np.flatnonzero(np.isfinite(tree.query(plan, distance_upper_bound=FADED * reach)[0]))
     apart, rows = tree.query(plan[reached], np.arange(min(NEIGHBOURS, len(xy))) + 1)
     # Weights fade out at twice the reach, so that no sample leaves a ring on the map.
-    weights = (1 - apart / (2 * reach)).clip(0) / (apart**2 + grid.spacing[1:].prod() / 4)
+    weights = (1 - apart / (2 * reach)).clip(0) / (apart**2 + grid.cell_area / 4)
     # Past the last sample, values fade to the background. An edge would show on the score.
     kept = np.interp(apart[:, 0] / reach, [FADED / 2, FADED], [1, 0])
     log.info("The samples give maps of %s.", some(samples.assays, 30))

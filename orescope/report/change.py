@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.grid import round_size
 from ..data.layer import Layer
 from ..data.projections import unit_length
+from ..data.rounding import round_size
 from ..terrain.change import Change
 from ..terrain.detection import LIMIT
 from ..terrain.noise import some_of
@@ -140,7 +140,7 @@ def _alignment(page: Report, change: Change, share: float) -> None:
 
 
 def _spacing(change: Change) -> np.ndarray:
-    return change.grid.spacing[1:] * (unit_length(change.grid.crs) if change.grid.crs else 1)
+    return change.grid.spacing[1:] * unit_length(change.grid.crs)
 
 
 def _errors(page: Report, change: Change) -> None:

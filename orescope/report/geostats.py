@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..blockmodel.checks import CHECKS, bias_caution
-from ..data.grid import unit_name
-from ..data.projections import unit_length
+from ..data.angles import azimuth_of, dip_of
+from ..data.projections import unit_length, unit_name
 from ..data.samples import Samples, places
 from ..feedback import log, some
 from ..geostats.experimental import Lags
@@ -68,7 +68,7 @@ def describe_orientation(part: Any, is_3d: bool) -> str:
         return "No one orientation stands out, so the estimate averages several."
     axis, is_rod = local.commonest()
     axis = axis * (-1 if (axis[2] > 0) == is_rod else 1)
-    bearing, angle = np.degrees(np.arctan2(*axis[:2])) % 360, np.degrees(np.arcsin(abs(axis[2])))
+    bearing, angle = azimuth_of(axis), abs(dip_of(axis))
     shape = (
         f"runs towards {bearing % 180:.0f}"
         if not is_3d
@@ -208,7 +208,7 @@ def kriging_report(
 
 
 def variogram_verdict(fit: FittedVariogram, samples: Samples) -> Verdict:
-    reach, unit = fit.longest.ranges[0], unit_name(unit_length(samples.crs) if samples.crs else 1)
+    reach, unit = fit.longest.ranges[0], unit_name(unit_length(samples.crs))
     described = f"{samples.name} has {describe_variogram(fit, samples.is_3d)}."
     if reach >= fit.experimental.omnidirectional().distance.max():
         doubt = "The variogram still rises at the longest lag: there is a trend, and the range is "

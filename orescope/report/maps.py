@@ -9,9 +9,11 @@ import scipy
 import shapely
 from affine import Affine
 
-from ..data.grid import first_cell, round_size
+from ..data.angles import azimuth_of
+from ..data.grid import first_cell
 from ..data.layer import CONFIDENCE, Layer
 from ..data.legends import Legend, grade_legend
+from ..data.rounding import round_size
 from .page import Report
 
 MOST_CELLS, LONGEST_SIDE = 4_000_000, 1000  # of the copy of a raster that is drawn
@@ -210,8 +212,7 @@ def _section(
     beside = dots[np.abs((dots[:, :2] - centre) @ facing) <= 1.5 * grid.spacing[1:].max()]
     places = (beside[:, :2] - line[0]) @ across, beside[:, 2]
     plot.plot(*places, ".", color="black", markersize=1.5, rasterized=True)
-    looking = COMPASS[round(np.degrees(np.arctan2(*facing)) / 45) % 8]
-    plot.set_title(f"Section A–B, looking {looking}")
+    plot.set_title(f"Section A–B, looking {looking(facing)}")
     label_axes(plot, "Distance from A", "Elevation")
     plan.plot(*line[[0, -1]].T, color="black", linewidth=0.8)
     for name, end, side in (("A", line[0], -1), ("B", line[-1], 1)):
@@ -262,3 +263,8 @@ def label_axes(plot: Any, across: str, upward: str, adjustable: str = "box") -> 
     plot.set_aspect("equal", adjustable)
     plot.locator_params(nbins=4)
     plot.spines[:].set(visible=True, color="0.6")
+
+
+def looking(facing: np.ndarray) -> str:
+    """The direction of a view, given as (east, north), in words."""
+    return COMPASS[round(float(azimuth_of(facing)) / 45) % 8]

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from .. import __version__
+from ..data.rounding import significant
 from ..feedback import log
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -49,7 +50,7 @@ def rounded(value: float, figures: int = 3) -> str:
 
 def _scaled(value: float, figures: int, small: str, large: str, large_from: float = 1e6) -> str:
     """In the large unit, which is a million of the small one, from `large_from` upward."""
-    value = float(f"{value:.{figures}g}")
+    value = significant(value, figures)
     value, unit = (value / 1e6, large) if abs(value) >= large_from else (value, small)
     return f"{rounded(value, figures)} {unit}"
 
@@ -71,7 +72,7 @@ def volume(cubic_metres: float, figures: int = 3) -> str:
 
 def distance(metres: float, figures: int = 2) -> str:
     """As 12 km, or 80 m."""
-    metres = float(f"{metres:.{figures}g}")
+    metres = significant(metres, figures)
     value, unit = (metres / 1000, "km") if metres >= 1000 else (metres, "m")
     return f"{rounded(value, figures)} {unit}"
 

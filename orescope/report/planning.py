@@ -9,7 +9,7 @@ import scipy
 from ..data.legends import Legend
 from ..planning.programme import Programme
 from ..planning.replay import AVERAGE, KRIGED, PLAN, SHARE, Replay
-from .maps import COMPASS, label_axes
+from .maps import label_axes, looking
 from .page import Report, Standing, counted, rounded
 
 MOST_SECTIONS = 40
@@ -273,9 +273,8 @@ def _section(plot: Any, programme: Programme, row: int) -> None:
             linewidth=4.5,
             solid_capstyle="butt",
         )
-    looking = COMPASS[round(np.degrees(np.arctan2(*facing)) / 45) % 8]
     plot.set(xlim=across[[0, -1]], ylim=up[[0, -1]])
     plot.set_title(
-        f"Looking {looking}, with holes up to {corridor / site.metre:,.0f} m either side"
+        f"Looking {looking(facing)}, with holes up to {corridor / site.metre:,.0f} m either side"
     )
     label_axes(plot, "Distance from the collar", "Elevation")

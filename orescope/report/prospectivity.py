@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.grid import unit_name
+from ..data.projections import unit_name
 from ..prospectivity.evidence import Evidence
 from ..prospectivity.learner import Prospectivity
 from ..prospectivity.model import OreModel

@@ -9,6 +9,7 @@ import pandas as pd
 from ..blockmodel.cutoffs import Cutoff
 from ..blockmodel.tonnage import metal_of
 from ..data.legends import Legend
+from ..data.rounding import significant
 from ..geostats.distributions import HIGH, LOW
 from ..geostats.orientation import FEWEST_HOLES
 from ..geostats.reproduction import Reproduction
@@ -134,7 +135,7 @@ class Outcome:
         for key, title in titles.items():
             for end, words in (("", title), ("_low", "from"), ("_high", "to")):
                 values = table[key + end] / (1e6 if key == "tonnes" else 1)
-                figures = values.map(lambda value: float(f"{value:.3g}"))
+                figures = values.map(lambda value: significant(value, 3))
                 shown.insert(shown.shape[1], words, figures, allow_duplicates=True)
         return shown
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.grid import unit_name
+from ..data.projections import unit_name
 from ..grids.evidence import read_layers
 from ..prospectivity.bias import Bias
 from ..prospectivity.evidence import Evidence

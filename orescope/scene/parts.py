@@ -8,7 +8,7 @@ import shapely
 from pyproj import CRS
 
 from ..data.coordinates import reproject
-from ..data.grid import metres_per_unit, unit_name
+from ..data.projections import metres_per_unit, unit_name
 from ..data.table import Table
 from ..feedback import InputError
 
@@ -63,8 +63,8 @@ class Space:
 
     def placed(self, xyz: np.ndarray, crs: CRS | None, source: str) -> np.ndarray:
         """From another CRS, whose elevations are in the unit of its coordinates."""
-        up = metres_per_unit(crs, source, xyz) / metres_per_unit(self.crs, source) if crs else 1
-        return reproject(xyz, crs, self.crs) * [1, 1, up]
+        metres_per_unit(crs, source, xyz)  # which refuses degrees
+        return reproject(xyz, crs, self.crs)
 
     def vertices(self, table: Table, dimensions: int, remedy: str) -> tuple[np.ndarray, np.ndarray]:
         """Of a layer of 3D points (0), lines (1) or polygons (2); and the row of each."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
+from ..data.coordinates import at_zero
 from ..data.grid import Grid
 from ..data.spectra import Spectra, SpectralBatch
 from ..data.table import Table
@@ -81,7 +82,7 @@ def pixels_under(
 
 def _cells(shape: shapely.Geometry, grid: Grid) -> np.ndarray:
     """(row, column) of the pixels inside, thinned if they are very many; else of those touched."""
-    local = shapely.transform(shape, lambda xy: grid.position(np.c_[xy, 0 * xy[:, 0]])[:, 1:])
+    local = shapely.transform(shape, lambda xy: grid.position(at_zero(xy))[:, 1:])
     local = shapely.intersection(local, shapely.box(0, 0, *grid.shape[1:]))
     if local.is_empty:
         return np.zeros((0, 2), int)

@@ -11,8 +11,9 @@ from affine import Affine
 from pyproj import CRS
 
 from ..data.coordinates import reproject
-from ..data.grid import Grid, metres_per_unit
+from ..data.grid import Grid
 from ..data.layer import Layer
+from ..data.projections import metres_per_unit
 from ..feedback import steps
 from ..io.tables import write_layer
 from ..io.warping import burned

@@ -168,7 +168,7 @@ def terrain_change(
 
     correlation = Correlation.of(np.where(ground, scores.clip(-5, 5), np.float32(np.nan)))
     labels, signs = numbered(signs)
-    cell = float(overlap.grid.spacing[1:].prod() * overlap.metres**2)
+    cell = float(overlap.grid.cell_area * overlap.metres**2)
     widened = with_margins(labels, signs, scores, valid, correlation)
     if np.count_nonzero(ground & (widened == 0)) > FEWEST_POINTS:
         ground &= widened == 0

@@ -10,9 +10,9 @@ from affine import Affine
 from pyproj import CRS
 
 from ..data.coordinates import local_projection, reproject
-from ..data.grid import STRIP_ROWS, Grid, Window, metres_per_unit
+from ..data.grid import STRIP_ROWS, Grid, Window
 from ..data.layer import Layer
-from ..data.projections import unit_length
+from ..data.projections import metres_per_unit, unit_length
 from ..data.units import FOOT
 from ..feedback import InputError, check_choice, log
 from ..io.rasters import Raster, RasterInput
@@ -102,7 +102,7 @@ def read_dem(source: DemInput, z_unit: str) -> Dem:
     placed = _clear_of_the_date_line(grid)
     spacing, crs = _on_the_ground(placed, name)
     stated = Z_UNITS.get(z_unit) or _stated_unit(written_unit.casefold(), grid.crs)
-    unit = stated or (unit_length(grid.crs) if grid.crs and not grid.crs.is_geographic else 1.0)
+    unit = stated or unit_length(grid.crs)
     is_depth = grid.crs and any(axis.direction == "down" for axis in grid.crs.axis_info)
     log.info(
         "'%s' has cells of %.3g x %.3g m, and %s in %s.",

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
-from affine import Affine
 
-from ..data.grid import Grid, metres_per_unit
+from ..data.coordinates import at_zero
+from ..data.grid import Grid
+from ..data.projections import metres_per_unit
+from ..data.rounding import significant
 from ..feedback import InputError, log, some
 from ..io.shapes import read_area, read_shapes, shapes_in
 from ..io.tables import TableInput
@@ -79,7 +81,7 @@ def read_ground(
     labels = burned(np.r_[doubtful, shapes], codes, grid, grid.whole)
     labels = np.nan_to_num(labels, nan=OTHER).astype(np.int8)
     inner = shapely.get_coordinates(shapely.point_on_surface(shapes))  # one may be under a cell
-    cells = grid.locate(np.c_[inner, np.zeros(len(inner))])
+    cells = grid.locate(at_zero(inner))
     labels[tuple(cells[grid.holds(cells), 1:].T)] = MINED
     labels[~present] = UNKNOWN
 
@@ -108,7 +110,7 @@ def _cell_for(
     own, width = float(np.sqrt(dem.spacing.prod())), 2 * radius if radius else POINT_WIDTH
     if len(outlines):
         width = 2 * shapely.area(outlines).sum() / shapely.length(outlines).sum() * metres
-    return float(f"{own * max(int(min(width / patch, COARSEST_CELL) / own + 1e-6), 1):.6g}")
+    return significant(own * max(int(min(width / patch, COARSEST_CELL) / own + 1e-6), 1), 6)
 
 
 def _heights(dem: Dem, cell: float, area: np.ndarray | None) -> tuple[Grid, np.ndarray]:
@@ -117,12 +119,8 @@ def _heights(dem: Dem, cell: float, area: np.ndarray | None) -> tuple[Grid, np.n
     if area is not None:
         ends = whole.locate(np.c_[shapely.total_bounds(area).reshape(2, 2), [0, 0]])[:, 1:]
         first, last = ends.min(axis=0).clip(0, last), (ends.max(axis=0) + 1).clip(0, last)
-    (top, left), (bottom, right) = first.tolist(), last.tolist()
-    grid = replace(
-        whole,
-        transform=whole.transform @ Affine.translation(left, top),
-        shape=(1, bottom - top, right - left),
-    )
+    rows, columns = map(slice, first.tolist(), last.tolist(), strict=True)
+    grid = whole.part(window := (slice(0, 1), rows, columns))
     if grid.size > MOST_CELLS:
         raise InputError(
             f"The ground to learn from has {grid.size:,} cells of {cell:.3g} m; the limit is "
@@ -131,7 +129,6 @@ def _heights(dem: Dem, cell: float, area: np.ndarray | None) -> tuple[Grid, np.n
         )
     heights = np.full(grid.shape[1:], np.nan, np.float32)
     if grid.size:
-        window = slice(0, 1), slice(top, bottom), slice(left, right)
         heights = np.concatenate([part[0] for _, part in resampled(dem.layer, whole, window)])
         if area is not None:
             heights *= mask_of(area, grid, grid.whole)

@@ -1,17 +1,16 @@
 """Two DEMs on one grid, where the later one can be moved by any fraction of a cell."""
 
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from affine import Affine
 
 from ..data.coordinates import reproject
-from ..data.grid import Grid, Window, same_crs
+from ..data.grid import Grid, Window
 from ..data.layer import Layer
-from ..data.projections import unit_length
+from ..data.projections import same_crs, unit_length
 from ..feedback import InputError, stage, steps
 from .dems import Dem, check_size, resampled
 
@@ -115,10 +114,10 @@ class Overlap:
             raise InputError(
                 f"'{before.name}' and '{after.name}' do not overlap. Check the CRS of each."
             )
-        check_size(grid := _part(own, window), base.name)
+        check_size(grid := own.part(window), base.name)
         later, offset = grid, np.zeros(2)
         if _has_cells_of(after.layer.grid, grid):  # it is then interpolated only once
-            later = _part(after.layer.grid, _covering(after.layer.grid, grid) or window)
+            later = after.layer.grid.part(_covering(after.layer.grid, grid) or window)
             offset = later.position(grid.corner)[1:]
         with stage(0, 0.5):
             first = _copied(before.layer, grid, folder)
@@ -128,7 +127,7 @@ class Overlap:
     @property
     def metres(self) -> float:
         """In a map unit."""
-        return unit_length(self.grid.crs) if self.grid.crs else 1.0
+        return unit_length(self.grid.crs)
 
     @property
     def nearest(self) -> np.ndarray:
@@ -169,13 +168,6 @@ def _covering(grid: Grid, other: Grid) -> Window | None:
         np.clip([low - margin, high + margin], 0, grid.shape[1:]).astype(int).tolist()
     )
     return slice(0, 1), slice(top, bottom), slice(left, right)
-
-
-def _part(grid: Grid, window: Window) -> Grid:
-    _, rows, columns = window
-    transform = grid.transform @ Affine.translation(columns.start, rows.start)
-    shape = 1, rows.stop - rows.start, columns.stop - columns.start
-    return replace(grid, transform=transform, shape=shape)
 
 
 def _copied(layer: Layer, grid: Grid, folder: Path | None) -> Sheet:

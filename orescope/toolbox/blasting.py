@@ -7,6 +7,7 @@ from geopandas import GeoDataFrame
 
 from ..blast.curves import CURVES
 from ..blast.forecast import OVERSIZE as USUAL_OVERSIZE
+from ..data.rounding import significant
 from ..io.tables import write_features, write_layer
 from . import declare
 from .results import Shown, breaks_of
@@ -33,6 +34,6 @@ def write(path: Path, table: pd.DataFrame, title: str, field: str, unit: str, fl
         write_layer(path, table)
     values = table[field].dropna().to_numpy()
     steps = breaks_of(values, [20, 40, 60, 80]) if len(values) else [1.0]
-    breaks = sorted({float(f"{each:.2g}") for each in steps})  # finer steps would be noise
+    breaks = sorted({significant(each, 2) for each in steps})  # finer steps would be noise
     options = {"field": field, "breaks": breaks, "unit": unit, "flag": flag}
     return Shown(path, title, "flagged", options)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..data.layer import Layer
+from ..data.rounding import significant
 from ..feedback import InputError, stage
 from ..io.models import read_model
 from ..overlay.fuzzy import FuzzyOverlay
@@ -69,7 +70,7 @@ def _stops(scores: np.ndarray) -> list[float]:
     exact = np.unique(np.percentile(scores, SHOWN_AT))
     if len(exact) < 2:
         return [0.0, 1.0]
-    rounded = (np.unique([float(f"{each:.{n}g}") for each in exact]) for n in range(2, 18))
+    rounded = (np.unique([significant(each, n) for each in exact]) for n in range(2, 18))
     return next(each for each in rounded if len(each) == len(exact)).tolist()
 
 

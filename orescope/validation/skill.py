@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from ..data.grid import round_size
+from ..data.rounding import round_size
 from .metrics import Auc, Ranking, bootstrap, interval, precision_recall, score_interval
 from .scores import Scores
 

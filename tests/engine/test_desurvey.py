@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from support import data, drill, vertices
 
-from orescope.drillholes.trajectory import Trajectories, directions
+from orescope.data.angles import directions
+from orescope.drillholes.trajectory import Trajectories
 from orescope.feedback import InputError
 
 COLLAR = "hole,x,y,z A,0,0,100"
