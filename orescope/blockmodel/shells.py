@@ -1,6 +1,5 @@
 """Closed surfaces around the blocks that reach a cut-off, or around a body of blocks."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ import shapely
 import skimage
 
 from ..data.grid import Grid, first_cell
-from ..data.layer import CONFIDENCE, Layer
+from ..data.layer import Layer, drawn_blocks
 from ..data.samples import middles
 from ..feedback import InputError, log
 from ..io.meshes import write_mesh
@@ -19,14 +18,6 @@ from .solids import signed_volume
 MAX_BLOCKS = 200_000_000  # in the box around the shell
 
 type Mesh = tuple[np.ndarray, np.ndarray]  # vertices, and triangles that face outward
-
-
-def supported(layer: Layer) -> Layer:
-    """Without the blocks that the holes do not support."""
-    if not (confidence := layer.companions.get(CONFIDENCE)):
-        return layer
-    log.info("Blocks of '%s' that the holes do not support are left out of shells.", layer.name)
-    return replace(layer, read=lambda at: np.where(confidence.read(at) > 0, layer.read(at), np.nan))
 
 
 def shell(layer: Layer, cutoff: float) -> Mesh:
@@ -116,7 +107,7 @@ def write_shell(
         raise InputError(
             f"A shell needs the cut-off of '{layer.name}' that it is to follow. Give one."
         )
-    vertices, faces = shell(supported(layer), cutoff)
+    vertices, faces = shell(drawn_blocks(layer), cutoff)
     volume = signed_volume(vertices, faces) * layer.grid.metres_per_unit(layer.name) ** 3
     log.info("The shell has %s triangles, and holds %s m³.", f"{len(faces):,}", f"{volume:,.0f}")
     if mesh:

@@ -12,6 +12,7 @@ from ..data.coordinates import reproject, reproject_shapes
 from ..data.grid import Grid
 from ..data.headers import distinct_names
 from ..data.layer import Layer
+from ..data.projections import unit_length, unit_name
 from ..data.table import Table
 from ..feedback import InputError, log
 from ..io.tables import TableInput, read_table, write_layer
@@ -54,8 +55,19 @@ def read_lines(table: Table, crs: CRS | None) -> np.ndarray:
     return reproject_shapes(shapely.get_parts(table.geometry), table.crs, crs)
 
 
+def check_unit(layer: Layer, crs: CRS | None) -> None:
+    """Blocks in feet would be drawn at the wrong elevations among holes in metres."""
+    own, wanted = (unit_name(unit_length(each)) for each in (layer.grid.crs, crs))
+    if layer.grid.crs and crs and own != wanted:
+        raise InputError(
+            f"'{layer.name}' is in {own}, but the section is in {wanted}. Reproject it to "
+            f"{crs.name} with Warp."
+        )
+
+
 def values_on(layer: Layer, section: Section, along: np.ndarray, crs: CRS | None) -> np.ndarray:
     """By level, at distances along a section that lies in `crs`."""
+    check_unit(layer, crs)
     grid = layer.grid
     plan = reproject(section.to_map(np.c_[along, along]), crs, grid.crs)
     cells = np.repeat(grid.locate(plan)[None], grid.shape[0], axis=0)
@@ -71,7 +83,7 @@ def sliced(layer: Layer, section: Section, crs: CRS | None) -> Layer:
     step = section.length / columns
     transform = Affine(step, 0, 0, 0, -grid.block_height, grid.corner[2])
     values = values_on(layer, section, (np.arange(columns) + 0.5) * step, crs)[None]
-    return Layer(layer.name, Grid(transform, values.shape), values.__getitem__, layer.classes)
+    return Layer.of(layer.name, Grid(transform, values.shape), values, layer.classes)
 
 
 def holes_on(table: Table, section: Section, width: float) -> tuple[pd.DataFrame, np.ndarray]:

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ..feedback import InputError
+from ..feedback import InputError, log
 from .arrays import checksum, from_array
 from .footprints import Footprint, overlaps
 from .grid import Grid, Window
@@ -38,6 +38,13 @@ class Layer:
     taught: list[Footprint] = field(default_factory=list, compare=False)
     # By tag, what its maker found and stored with it.
     findings: Callable[[str], dict[str, Any]] = field(default=lambda _: {}, compare=False)
+
+    @classmethod
+    def of(
+        cls, name: str, grid: Grid, values: np.ndarray, classes: dict[int, str] | None = None
+    ) -> Layer:
+        """From values in memory. Those of a map may be (rows, columns)."""
+        return cls(name, grid, values.reshape(grid.shape).__getitem__, classes)
 
     @classmethod
     def from_xarray(cls, array: xarray.DataArray, name: str | None = None) -> Layer:
@@ -71,6 +78,14 @@ class Layer:
     def codes(self) -> dict[str, int]:
         """Each class's code, by its name."""
         return {name: code for code, name in (self.classes or {}).items()}
+
+    def supported(self) -> Layer:
+        """Without the blocks that lie too far outside the drilling."""
+        if not (confidence := self.companions.get(CONFIDENCE)):
+            return self
+        return replace(
+            self, read=lambda at: np.where(confidence.read(at) > 0, self.read(at), np.nan)
+        )
 
     def at(self, cells: np.ndarray) -> np.ndarray:
         """The values of (level, row, column) cells, NaN outside the grid."""
@@ -110,6 +125,15 @@ class Layer:
         levels, rows, columns = (slice(*ends) for ends in inside.tolist())
         values = self.read((levels, rows, columns))
         return np.pad(values, np.abs(wanted - inside), constant_values=np.nan)
+
+
+def drawn_blocks(layer: Layer) -> Layer:
+    """The supported ones, with a word to the user if there may be others."""
+    if (supported := layer.supported()) is not layer:
+        log.info(
+            "Unsupported blocks of '%s' lie too far from the holes, and are not drawn.", layer.name
+        )
+    return supported
 
 
 def class_names(stored: Mapping[str, str]) -> dict[int, str]:

@@ -101,7 +101,7 @@ def _round_breaks(values: np.ndarray) -> list[float]:
 def breaks_of(values: np.ndarray, percentiles: list[float]) -> list[float]:
     """Legend steps in round figures, as far as rounding keeps them apart."""
     steps = np.unique(np.nanpercentile(values, percentiles))
-    for digits in range(2, 10):
+    for digits in range(2, 18):
         rounded = sorted({significant(step, digits) for step in steps})
         if len(rounded) == len(steps):
             break

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..feedback import InputError, check_limit, log, some
+from .axes import axes_or_new
 from .bands import Bands
 from .table import Table
 
@@ -106,10 +107,7 @@ class Spectra:
 
     def plot(self, axes: Any = None) -> Any:
         """Draw every spectrum. Returns the matplotlib axes."""
-        if axes is None:
-            from matplotlib import pyplot
-
-            axes = pyplot.subplots(layout="constrained")[1]
+        axes = axes_or_new(axes)
         for batch in self.batches:
             axes.plot(batch.bands.centres, batch.reflectance.T, label=self.names[batch.rows])
         axes.set(xlabel="Wavelength, nm", ylabel="Reflectance")

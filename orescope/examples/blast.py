@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import shapely
-from pyproj import CRS
 
 from ..blast.curves import RosinRammler
 from ..blast.kuzram import cunningham, kuznetsov
 from ..io.tables import write_layer
 from ..toolbox.results import Result, Shown
+from .drillholes import EXAMPLE_CRS
 
 PIT = np.array([640_000.0, 3_247_000.0])
 BENCHES, ALONG = 3, 4
@@ -38,7 +38,7 @@ def write(folder: Path, seed: int) -> Result:
     bench, place = np.divmod(np.arange(len(plan)), ALONG)
     plan.insert(0, "blast", [f"{1240 + 12 * b}-{p + 1}" for b, p in zip(bench, place, strict=True)])
     outlines = np.array([_panel(*each) for each in zip(bench, place, strict=True)])
-    write_layer(planned, charged(plan), outlines, "Polygon", CRS(32645))
+    write_layer(planned, charged(plan), outlines, "Polygon", EXAMPLE_CRS)
     return Result(
         [
             Shown(past, "Past blasts", ""),

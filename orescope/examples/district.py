@@ -13,11 +13,11 @@ import pandas as pd
 import rasterio.features
 import shapely
 from affine import Affine
-from pyproj import CRS
 from scipy.ndimage import distance_transform_edt, gaussian_filter
 
 from ..data.grid import Grid
-from ..io.rasters import RasterWriter
+from ..data.layer import Layer
+from ..io.rasters import write_raster
 from ..io.tables import write_layer
 from .drillholes import EXAMPLE_CRS
 
@@ -47,7 +47,7 @@ class District:
 
 
 def plant(folder: Path, seed: int = 0) -> District:
-    random, grid = np.random.default_rng(seed), Grid(PLACE, (1, *SHAPE), crs=CRS(EXAMPLE_CRS))
+    random, grid = np.random.default_rng(seed), Grid(PLACE, (1, *SHAPE), crs=EXAMPLE_CRS)
     xy = grid.plan().reshape(-1, 2)
     area = shapely.box(*rasterio.transform.array_bounds(*SHAPE, PLACE))
 
@@ -81,8 +81,7 @@ def plant(folder: Path, seed: int = 0) -> District:
     }
     paths = {name: folder / f"{name}.tif" for name in rasters}
     for name, values in rasters.items():
-        with RasterWriter(paths[name], grid, name) as writer:
-            writer.write(grid.whole, values[None].round(3))
+        write_raster(paths[name], Layer.of(name, grid, values.round(3)))
 
     cells = drawn(odds, DEPOSITS)
     is_found, size = is_outcrop.ravel()[cells], random.normal(size=DEPOSITS)

@@ -8,9 +8,10 @@ import shapely
 from pyproj import CRS
 
 from ..data.grid import cells_of
+from ..data.layer import Layer
 from ..data.layout import Layout, rock
 from ..feedback import check_limit, log
-from ..io.rasters import RasterWriter
+from ..io.rasters import write_raster
 from ..io.tables import write_layer
 from ..toolbox.results import Result, Shown, raster
 from .porphyry import ORE_GRADE, Porphyry
@@ -40,10 +41,10 @@ def write(output: Path, seed: int, holes: int, sample_length: float, scale: floa
         [body.centre + side * 1.5 * body.radii for body in bodies for side in (-1, 1)]
     )
     grid = Layout(20 * scale).over(corners + ORIGIN, True, EXAMPLE_CRS, 0, 0)
-    with RasterWriter(output / "true_ore.tif", grid, "true ore", {0: "waste", 1: "ore"}) as truth:
-        is_ore = deposit.copper(grid.centres(cells_of(grid.whole)) - ORIGIN) >= ORE_GRADE
-        is_rock = rock(grid, grid.whole, deposit.ground(grid.plan() - ORIGIN[:2]))
-        truth.write(grid.whole, np.where(is_rock, is_ore, np.nan))
+    is_ore = deposit.copper(grid.centres(cells_of(grid.whole)) - ORIGIN) >= ORE_GRADE
+    is_rock = rock(grid, grid.whole, deposit.ground(grid.plan() - ORIGIN[:2]))
+    ore = Layer.of("true ore", grid, np.where(is_rock, is_ore, np.nan), {0: "waste", 1: "ore"})
+    truth = write_raster(output / "true_ore.tif", ore)
     circle = shapely.get_coordinates(shapely.Point(0, 0).buffer(1))
     outlines = shapely.polygons(
         [circle * body.radii[:2] + (body.centre + ORIGIN)[:2] for body in bodies]

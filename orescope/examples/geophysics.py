@@ -6,7 +6,8 @@ import numpy as np
 import rasterio
 
 from ..data.grid import Grid
-from ..io.rasters import RasterWriter
+from ..data.layer import Layer
+from ..io.rasters import write_raster
 from ..io.warping import burned
 
 STRENGTH, INCLINATION, DECLINATION = 49_500, 47.0, 0.3  # of the Earth's field there, in 2020
@@ -20,8 +21,8 @@ def write(folder: Path, units: np.ndarray, grid: Grid, seed: int) -> dict[str, P
     unit = burned(units, np.arange(len(units)), grid, grid.whole).astype(int)
     rocks = np.moveaxis(ROCKS[unit], -1, 0) * random.normal(1, 0.12, (4, *unit.shape))
     paths = {name.upper(): folder / f"{name}.tif" for name in ("magnetics", "radiometrics")}
-    with RasterWriter(paths["MAGNETICS"], grid, "TMI") as writer:
-        writer.write(grid.whole, STRENGTH + _anomaly(rocks[0], grid.spacing[1])[None])
+    field = STRENGTH + _anomaly(rocks[0], grid.spacing[1])
+    write_raster(paths["MAGNETICS"], Layer.of("TMI", grid, field))
     with rasterio.open(paths["MAGNETICS"]) as model:
         profile = model.profile | {"count": 3}
     with rasterio.open(paths["RADIOMETRICS"], "w", **profile) as file:

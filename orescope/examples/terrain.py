@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 import shapely
 from affine import Affine
-from pyproj import CRS
 from scipy.ndimage import gaussian_filter
 
 from ..data.grid import Grid
-from ..io.rasters import RasterWriter
+from ..data.layer import Layer
+from ..data.legends import breaks_of
+from ..io.rasters import write_raster
 from ..io.tables import write_layer
-from ..toolbox.results import Result, Shown, breaks_of, raster
+from ..toolbox.results import Result, Shown, raster
+from .drillholes import EXAMPLE_CRS
 
 SHAPE, CELL = (480, 600), 10.0
 MINES = 3, 4  # rows and columns of them
@@ -24,14 +26,12 @@ UNRECORDED = [5, 10]
 
 def write(folder: Path, seed: int) -> Result:
     heights, outlines = mined_hills(seed)
-    grid = Grid(PLACE, (1, *SHAPE), crs=CRS(32645))
-    with RasterWriter(folder / "terrain.tif", grid, "elevation") as dem:
-        dem.write(grid.whole, heights[None].round(2))
+    grid = Grid(PLACE, (1, *SHAPE), crs=EXAMPLE_CRS)
+    dem = write_raster(folder / "terrain.tif", Layer.of("elevation", grid, heights.round(2)))
     # An older survey of the hills before mining: noisier, too low, and out of place.
     old = _hills(random := np.random.default_rng(seed)) + random.normal(-1.5, 0.4, SHAPE)
     moved = replace(grid, transform=Affine.translation(-6, 4) @ PLACE)
-    with RasterWriter(folder / "terrain_before.tif", moved, "elevation") as before:
-        before.write(grid.whole, old[None].round(2))
+    before = write_raster(folder / "terrain_before.tif", Layer.of("elevation", moved, old.round(2)))
     known = shapely.transform(
         np.delete(outlines, UNRECORDED), lambda xy: np.column_stack(PLACE @ tuple(xy.T)).round(1)
     )

@@ -1,12 +1,9 @@
-"""Blocks on a section: their legend, and their file."""
-
-from pathlib import Path
+"""The legend of blocks on a section."""
 
 import numpy as np
 
 from ..data.layer import Layer
 from ..data.legends import Legend, grade_legend
-from ..io.rasters import RasterWriter
 
 MOST_VALUES = 200_000
 
@@ -19,10 +16,3 @@ def blocks_legend(blocks: Layer, holes: np.ndarray | None, written: str | None) 
             [blocks.read(each).ravel()[::every] for each in blocks.grid.windows()]
         )
     return grade_legend(blocks.name, holes, written)
-
-
-def write_sheet(path: Path, sheet: Layer, **tags: str) -> RasterWriter:
-    with RasterWriter(path, sheet.grid, sheet.name, sheet.classes) as writer:
-        writer.tags.update(tags)
-        writer.write(sheet.grid.whole, sheet.read(sheet.grid.whole))
-    return writer

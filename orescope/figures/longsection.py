@@ -7,6 +7,7 @@ import shapely
 from affine import Affine
 
 from ..blockmodel.sections import Section
+from ..blockmodel.slicing import check_unit
 from ..data.angles import compass
 from ..data.coordinates import reproject
 from ..data.grid import Grid, first_cell
@@ -122,6 +123,7 @@ def _accumulated(blocks: Layer, site: Site, section: Section, assays: Assays) ->
     if blocks.name.casefold() != assays.field.casefold():
         log.info("The long section has no blocks, as '%s' is not %s.", blocks.name, assays.field)
         return None
+    check_unit(blocks, site.crs)
     grid, size = blocks.grid, float(blocks.grid.spacing[1:].max())
     sums = np.zeros((grid.shape[0], int(section.length / size) + 1))
     parts = (np.mgrid[:1, :PARTS, :PARTS].reshape(3, -1).T + 0.5) / PARTS - 0.5
@@ -139,4 +141,4 @@ def _accumulated(blocks: Layer, site: Site, section: Section, assays: Assays) ->
         return None
     metal = np.where(sums, sums * grid.cell_area / PARTS**2 / size, np.nan)[None]
     sheet = Grid(Affine(size, 0, 0, 0, -grid.block_height, grid.corner[2]), metal.shape)
-    return Layer("grade_length", sheet, metal.__getitem__)
+    return Layer.of("grade_length", sheet, metal)

@@ -110,7 +110,7 @@ def add_sections(
     if blocks and np.isfinite(side_by_side := np.hstack(values)[None]).any():
         transform = Affine(column, 0, 0, 0, -blocks.grid.block_height, blocks.grid.corner[2])
         grid = Grid(transform, side_by_side.shape)
-        layer = Layer(blocks.name, grid, side_by_side.__getitem__, blocks.classes)
+        layer = Layer.of(blocks.name, grid, side_by_side, blocks.classes)
         book.rasters["section_blocks"] = layer
     elif blocks:
         log.warning("No section crosses a block of '%s' that has a value.", blocks.name)

@@ -13,7 +13,7 @@ from pyproj import CRS
 from ..data.assays import is_measured
 from ..data.coordinates import at_zero, coordinates, reproject_in_space
 from ..data.headers import key
-from ..data.layer import CONFIDENCE, Layer
+from ..data.layer import Layer, drawn_blocks
 from ..data.projections import metres_per_unit, unit_name
 from ..data.samples import Samples
 from ..data.table import Table
@@ -78,7 +78,7 @@ class Site:
             logged,
             with_levels(read_classes(domains)) if domains else None,
             _read_targets(read_table(targets), crs) if targets else None,
-            _chosen(_lines(planned, crs)) if planned else None,
+            chosen_holes(_lines(planned, crs)) if planned else None,
             ground[1] if ground else None,
         )
 
@@ -133,15 +133,7 @@ def map_unit(table: Table) -> float:
 def read_blocks(source: RasterInput) -> Layer:
     """Without the blocks that kriging found unsupported."""
     (layer,) = read_layers([source], recipes=False)
-    if (confidence := with_levels(layer).companions.get(CONFIDENCE)) is None:
-        return layer
-    log.info(
-        "Unsupported blocks of '%s' lie too far from the holes, and are not drawn.", layer.name
-    )
-    return replace(
-        layer,
-        read=lambda window: np.where(confidence.read(window) == 0, np.nan, layer.read(window)),
-    )
+    return drawn_blocks(with_levels(layer))
 
 
 def with_levels(layer: Layer) -> Layer:
@@ -163,14 +155,6 @@ def _lines(source: TableInput, crs: CRS | None) -> Table:
         raise InputError(f"Not every row of '{table.name}' is a line. Use traces from Desurvey.")
     table.require("hole")
     return _moved(table, crs)
-
-
-def _chosen(planned: Table) -> Table:
-    if "chosen" not in planned.columns:
-        return planned
-    is_chosen = np.isin(planned.labels("chosen"), ["True", "true", "1", "yes"])
-    log.info("Only the chosen planned holes are drawn: %d of %d.", is_chosen.sum(), len(planned))
-    return planned[is_chosen]
 
 
 def _read_targets(table: Table, crs: CRS | None) -> Table:
@@ -198,3 +182,17 @@ def _read_logs(table: Table, field: str | None) -> Logs:
     if len(rare := common[MOST_UNITS:]):
         log.info("The rarest logged units share one colour, as '%s': %s.", OTHER, some(rare))
     return Logs(core, field, units, sorted(common[:MOST_UNITS]))
+
+
+def chosen_holes(planned: Table) -> Table:
+    """Of a plan's candidates, those that were chosen."""
+    if "chosen" not in planned.columns:
+        return planned
+    is_chosen = np.isin([each.lower() for each in planned.labels("chosen")], ["true", "1", "yes"])
+    (log.info if is_chosen.any() else log.warning)(
+        "%s: %d of %d holes were chosen, and are drawn.",
+        planned.name,
+        is_chosen.sum(),
+        len(planned),
+    )
+    return planned[is_chosen]

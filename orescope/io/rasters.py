@@ -3,7 +3,7 @@
 import json
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -496,6 +496,17 @@ class RasterWriter:
         if self.classes:
             tags["CLASSES"] = json.dumps(self.classes)
         return tags | level_tags(self.grid) if self.grid.is_3d else tags
+
+
+def write_raster(
+    path: Path, layer: Layer, windows: Iterable[Window] | None = None, **tags: str
+) -> RasterWriter:
+    """The whole of a layer. Give its `windows` through `steps` to show progress."""
+    with RasterWriter(path, layer.grid, layer.name, layer.classes) as writer:
+        writer.tags.update(tags)
+        for window in windows or layer.grid.windows():
+            writer.write(window, layer.read(window))
+    return writer
 
 
 def check_whole(path: Path) -> None:

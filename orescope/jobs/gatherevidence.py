@@ -1,8 +1,9 @@
+from dataclasses import replace
 from pathlib import Path
 
 from ..data.headers import distinct_names
 from ..feedback import InputError, log, progress
-from ..io.rasters import RasterInput, RasterWriter, raster_paths
+from ..io.rasters import RasterInput, raster_paths, write_raster
 from ..io.tables import TableInput
 from ..regional.gathering import Region, read_rasters
 from ..toolbox import common, declare
@@ -57,11 +58,10 @@ def run(
     written = []
     for layer in region.layers():
         names = distinct_names([*names, layer.name])
-        with RasterWriter(
-            raster_paths(output, names)[-1], region.grid, names[-1], layer.classes
-        ) as writer:
-            for window in region.grid.windows(500_000):
-                writer.write(window, layer.read(window))
+        path, grid = raster_paths(output, names)[-1], region.grid
+        writer = write_raster(
+            path, replace(layer, name=names[-1], grid=grid), grid.windows(500_000)
+        )
         if writer.count:
             written.append(writer)
         elif layer.name in (each.name for each in rasters):

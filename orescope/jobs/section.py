@@ -12,10 +12,10 @@ from ..data.layer import Layer
 from ..data.legends import grade_legend
 from ..feedback import InputError
 from ..figures import crosssection
-from ..figures.blocks import blocks_legend, write_sheet
+from ..figures.blocks import blocks_legend
 from ..figures.marks import write_marks
 from ..figures.site import Site, in_space, read_blocks
-from ..io.rasters import RasterInput
+from ..io.rasters import RasterInput, write_raster
 from ..io.tables import TableInput, read_table, write_layer
 from ..toolbox import declare, drawing
 from ..toolbox.results import Result, Shown, by_value
@@ -69,7 +69,7 @@ def run(
             f"The line crosses no block of '{blocks.name}' that has a value. Draw it over the "
             f"model ({grid.describe()})."
         )
-    write_sheet(output, sheet, SECTION=section.line.wkt)
+    write_raster(output, sheet, SECTION=section.line.wkt)
 
     table = in_space(read_table(holes), grid.crs) if holes else None
     same = table.numbers(blocks.name) if table and blocks.name in table.columns else None

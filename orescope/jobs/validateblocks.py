@@ -5,6 +5,7 @@ import shapely
 
 from ..blockmodel.findings import kriged_recipe
 from ..blockmodel.validation import Validation
+from ..data.legends import breaks_of
 from ..feedback import InputError, log
 from ..grids.evidence import read_layers
 from ..io.rasters import RasterInput
@@ -12,7 +13,7 @@ from ..io.tables import TableInput, write_layer
 from ..prospectivity.labels import points_on
 from ..report.validation import validation_report, validation_sections
 from ..toolbox import common, declare
-from ..toolbox.results import Result, Shown, breaks_of
+from ..toolbox.results import Result, Shown
 
 
 @declare.tool(

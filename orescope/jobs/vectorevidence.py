@@ -7,7 +7,7 @@ import shapely
 from ..feedback import InputError, log, steps
 from ..grids.measures import grid_for, measured
 from ..grids.strikes import with_strike
-from ..io.rasters import RasterInput, RasterWriter
+from ..io.rasters import RasterInput, write_raster
 from ..io.shapes import read_shapes
 from ..io.tables import TableInput
 from ..toolbox import common, declare
@@ -57,9 +57,8 @@ def run(
         label = "_".join([Path(table.name).stem, *re.findall("[0-9A-Z]+", strike.upper())])
         table = replace(with_strike(table, strike), name=label + Path(table.name).suffix)
     layer = measured(table, grid, measure, field, radius, area)
-    with RasterWriter(output, grid, name or layer.name, layer.classes) as writer:
-        for window in steps(grid.windows(500_000)):
-            writer.write(window, layer.read(window))
+    layer = replace(layer, name=name or layer.name)
+    writer = write_raster(output, layer, steps(grid.windows(500_000)))
     if not writer.count:
         raise InputError(
             f"No cell gets a value. Check that '{table.name}' and the study area lie on the grid "

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..blockmodel.zones import read_targets
+from ..data.axes import axes_or_new
 from ..data.layer import Layer
 from ..data.samples import Samples
 from ..feedback import InputError, check_choice, progress
@@ -51,10 +52,7 @@ class Programme:
 
     def plot(self, axes: Any = None) -> Any:
         """The return against the metres spent. Returns the axes."""
-        if axes is None:
-            from matplotlib import pyplot
-
-            axes = pyplot.subplots(layout="constrained")[1]
+        axes = axes_or_new(axes)
         is_new = self.aim == "discover"
         spent, returned = (np.r_[0, self.curve[key]] for key in ("spent", "returned"))
         returned, count = returned * (1 if is_new else 100), self.curve["chosen"].sum() + 1

@@ -81,7 +81,7 @@ def survey_layers(
             mean = np.nansum(weights * near, axis=1) / (weights * np.isfinite(near)).sum(axis=1)
         mean = kept * mean + (1 - kept) * column.median()
         values[reached] = np.exp(mean) if name in samples.assays else mean
-        yield Layer(str(name), grid, values.reshape(grid.shape).__getitem__)
+        yield Layer.of(str(name), grid, values)
 
 
 def _by_cell(

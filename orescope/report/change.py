@@ -77,7 +77,7 @@ def _map(page: Report, change: Change) -> None:
     depths = f"over {deep:g} m", f"{some:g} to {deep:g} m", f"up to {some:g} m"
     labels = [*(f"cut {each}" for each in depths), "none", *(f"fill {e}" for e in depths[::-1])]
     key = Key("Change", [-deep, -some, -1e-9, 1e-9, some, deep], COLOURS, labels)
-    layer = thinned(Layer("change", change.blocks, heights[None].__getitem__))
+    layer = thinned(Layer.of("change", change.blocks, heights))
     with page.figure("Cut and fill, with their thin margins.", height=5.6) as (plot,):
         draw_plan(plot, layer, key.paint(layer.read(layer.grid.whole)[0]), np.zeros((0, 3)), "")
         key.draw(plot)

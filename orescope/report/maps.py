@@ -11,7 +11,7 @@ from affine import Affine
 
 from ..data.angles import azimuth_of
 from ..data.grid import first_cell
-from ..data.layer import CONFIDENCE, Layer
+from ..data.layer import Layer
 from ..data.legends import Legend, grade_legend
 from ..data.rounding import round_size
 from .page import Report
@@ -25,13 +25,11 @@ COMPASS = "north north-east east south-east south south-west west north-west".sp
 
 def thinned(layer: Layer) -> Layer:
     """A copy in memory, of every few cells if it is large, without its unsupported blocks."""
-    grid, confidence = layer.grid, layer.companions.get(CONFIDENCE)
+    layer, grid = layer.supported(), layer.grid
     step = int(np.ceil(max(np.cbrt(grid.size / MOST_CELLS), max(grid.shape[1:]) / LONGEST_SIDE)))
     values = np.full(-(-np.array(grid.shape) // step), np.nan, np.float32)
     for window in grid.windows():
         part, skipped = layer.read(window), -first_cell(window) % step
-        if confidence:
-            part = np.where(confidence.read(window) > 0, part, np.nan)
         part = part[tuple(slice(each, None, step) for each in skipped)]
         start = (first_cell(window) + skipped) // step
         values[tuple(map(slice, start, start + part.shape, strict=True))] = part
@@ -43,7 +41,7 @@ def thinned(layer: Layer) -> Layer:
         z_top=None if grid.z_top is None else grid.z_top + back * grid.block_height,
         block_height=step * grid.block_height,
     )
-    return Layer(layer.name, coarse, values.__getitem__, layer.classes)
+    return Layer.of(layer.name, coarse, values, layer.classes)
 
 
 @dataclass(frozen=True)

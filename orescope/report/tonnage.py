@@ -5,9 +5,10 @@ import pandas as pd
 from ..blockmodel.checks import bias_caution, held_back_caution
 from ..blockmodel.cutoffs import Cutoff
 from ..blockmodel.findings import findings_of
-from ..blockmodel.tonnage import CONFIDENCE, OUNCE, Model, Tonnage, metal_of
+from ..blockmodel.tonnage import OUNCE, Model, Tonnage, metal_of
 from ..data.equivalents import formula
 from ..data.headers import element_of
+from ..data.layer import CONFIDENCE
 from ..data.legends import Legend
 from .maps import raster_map
 from .page import Report, Standing, Verdict, rounded, weight

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 import shapely
 
-from ..blockmodel.shells import Mesh, shell, simplified, supported
+from ..blockmodel.shells import Mesh, shell, simplified
 from ..blockmodel.solids import signed_volume
 from ..data.grid import Window
-from ..data.layer import Layer
+from ..data.layer import Layer, drawn_blocks
 from ..data.legends import grade_legend
 from ..data.table import Table
 from ..feedback import InputError, log, some
@@ -37,7 +37,7 @@ def shells(
 ) -> list[Part]:
     """Only the first raster's are switched on, and it alone follows the `cutoffs`."""
     parts = []
-    for index, (layer, written) in enumerate(zip(map(supported, layers), legends, strict=True)):
+    for index, (layer, written) in enumerate(zip(map(drawn_blocks, layers), legends, strict=True)):
         if not layer.grid.is_3d:
             raise InputError(f"'{layer.name}' is a map, with no levels. Choose a block raster.")
         is_first = index == 0

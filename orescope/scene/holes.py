@@ -13,8 +13,9 @@ from ..data.metals import main_grade
 from ..data.points import points_of
 from ..data.table import Table
 from ..drillholes.core import FLAG
-from ..feedback import InputError, check_limit, log
+from ..feedback import InputError, check_limit
 from ..figures.assays import FILLED_SHARE
+from ..figures.site import chosen_holes
 from .parts import COLOURS, GREY, Drawn, Part, Space, facts_of, palette
 
 MAX_ROWS = 250_000
@@ -148,17 +149,8 @@ def traces(table: Table, space: Space, covered: set[str]) -> list[Part]:
 
 def planned(table: Table, space: Space) -> list[Part]:
     """Of a plan's candidates, only those that were chosen."""
-    if "chosen" in table.columns:
-        is_chosen = np.isin([each.lower() for each in table.labels("chosen")], ["true", "1", "yes"])
-        said = log.info if is_chosen.any() else log.warning
-        said(
-            "%s: %d of %d holes were chosen, and are drawn.",
-            table.name,
-            is_chosen.sum(),
-            len(table),
-        )
-        if not len(table := table[is_chosen]):
-            return []
+    if not len(table := chosen_holes(table)):
+        return []
     xyz, rows = space.vertices(table, 1, "Use the lines that Plan holes or Desurvey makes.")
     headings = {
         "rank": "Rank",

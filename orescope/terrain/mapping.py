@@ -11,12 +11,13 @@ import numpy as np
 
 from ..data.grid import Grid, Window, shape_of
 from ..data.layer import Layer
+from ..data.units import FOOT
 from ..feedback import InputError, log, stage, steps
 from ..io.rasters import Raster, RasterWriter
 from ..io.warping import aligned
 from ..parallel import core_count, streamed
 from .crops import COARSEST
-from .dems import FOOT, Dem, check_size, resampled
+from .dems import Dem, check_size, resampled
 from .familiar import Familiar
 from .model import PatchClassifier, duration, score_band, seconds_a_patch
 from .surface import usual_relief

@@ -7,10 +7,11 @@ from geopandas import GeoDataFrame
 
 from ..blast.curves import CURVES
 from ..blast.forecast import OVERSIZE as USUAL_OVERSIZE
+from ..data.legends import breaks_of
 from ..data.rounding import significant
 from ..io.tables import write_features, write_layer
 from . import declare
-from .results import Shown, breaks_of
+from .results import Shown
 
 PLANNED = declare.table("Planned blasts")
 MODEL = declare.file("Blast model (Kuz-Ram, if not set)", declare.MODEL_FILES)

@@ -10,10 +10,11 @@ import pandas as pd
 from ..data.layer import Layer
 from ..data.legends import Legend, grade_legend
 from ..figures.assays import Assays
-from ..figures.blocks import blocks_legend, write_sheet
+from ..figures.blocks import blocks_legend
 from ..figures.marks import joined, write_marks
 from ..figures.pages import Book
 from ..figures.site import Site
+from ..io.rasters import write_raster
 from ..report.targets import STATUS_COLOURS
 from . import common, declare
 from .results import Shown
@@ -85,7 +86,7 @@ def write_book(
         shown.append(replace(each, is_section=not is_map))
     for name, sheet in book.rasters.items():
         path, title = folder / f"{name}.tif", name.replace("_", " ").capitalize()
-        write_sheet(path, sheet)
+        write_raster(path, sheet)
         if name == "long_section_blocks":
             options = {"breaks": metal.breaks, "unit": metal_unit, "is_pale": True}
             each = Shown(path, title, "steps", options)

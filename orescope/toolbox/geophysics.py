@@ -15,7 +15,7 @@ from ..feedback import InputError, log, steps
 from ..geophysics.filters import Filters
 from ..geophysics.radiometrics import ELEMENTS, RATIOS, Radiometrics, element_named
 from ..io.pictures import write_picture, write_shade
-from ..io.rasters import Raster, RasterInput, RasterSource, RasterWriter, band_names
+from ..io.rasters import Raster, RasterInput, RasterSource, RasterWriter, band_names, write_raster
 from ..io.warping import aligned, burned
 from .results import Shown, raster
 
@@ -55,7 +55,7 @@ def read_survey(given: RasterInput, others: dict[str, RasterInput | None]) -> Ra
 
 def write_filter(path: Path, filters: Filters, name: str, is_shaded: bool) -> list[Shown]:
     source = filters.layer
-    layer = Layer(filters.name_of(name), source.grid, filters[name][None].__getitem__)
+    layer = Layer.of(filters.name_of(name), source.grid, filters[name])
     title = f"{source.name}, {filters.title(name)}"
     return _coloured(_written(path, layer, source.altered), layer, title, name, is_shaded)
 
@@ -87,7 +87,7 @@ def write_edge_heights(path: Path, filters: Filters, lines: geopandas.GeoDataFra
     source, grid = filters.layer, filters.layer.grid
     heights = burned(lines.geometry.to_numpy(), lines["height_m"].to_numpy(), grid, grid.whole)
     values = np.where(filters.transform.gaps, np.nan, np.nan_to_num(heights))
-    layer = Layer(filters.name_of("edges"), grid, values[None].__getitem__)
+    layer = Layer.of(filters.name_of("edges"), grid, values)
     written = _written(path, layer, source.altered)
     shown = raster(written, f"{source.name}, height of edges", "Magma", [0, filters.height])
     shown.options["unit"] = "m"
@@ -95,11 +95,8 @@ def write_edge_heights(path: Path, filters: Filters, lines: geopandas.GeoDataFra
 
 
 def _written(path: Path, layer: Layer, is_estimated: bool = False) -> RasterWriter:
-    with RasterWriter(path, layer.grid, layer.name) as writer:
-        for window in steps(layer.grid.windows()):
-            writer.write(window, layer.read(window))
-        if is_estimated:  # so that no score from it is called blind
-            writer.tags["ESTIMATED"] = "from samples"
+    tags = {"ESTIMATED": "from samples"} if is_estimated else {}  # no score from it is then blind
+    writer = write_raster(path, layer, steps(layer.grid.windows()), **tags)
     _check_some(writer.count)
     return writer
 

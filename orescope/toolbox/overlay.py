@@ -3,10 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from ..data.layer import Layer
-from ..data.rounding import significant
+from ..data.legends import breaks_of
 from ..feedback import InputError, stage
 from ..io.models import read_model
 from ..overlay.fuzzy import FuzzyOverlay
@@ -22,7 +20,14 @@ if TYPE_CHECKING:
 RULES = declare.expression("Rules, one on each line (chosen for you, if empty)")
 RULES_FILE = declare.file("Or a file of rules", "Text files (*.txt)")
 DEPOSITS = declare.table("Known deposits").placed
-SHOWN_AT = [0, 50, 75, 90, 95, 99]  # the percentiles of the colours, as a score is only a rank
+SHOWN_AT: list[float] = [
+    0,
+    50,
+    75,
+    90,
+    95,
+    99,
+]  # the percentiles of the colours, as a score is only a rank
 
 
 def given_rules(text: str | None, file: Path | None) -> str | Path | None:
@@ -61,17 +66,9 @@ def write_maps(
         return maps.shown()
     if not maps.writers[0].count:
         raise InputError("No cell has all the layers that the rules use. Check that they overlap.")
-    stops = _stops(maps.writers[0].subsample)
+    stops = breaks_of(maps.writers[0].subsample, SHOWN_AT)
+    stops = stops if len(stops) > 1 else [0.0, 1.0]
     return [raster(maps.writers[0], name.capitalize(), "Magma", stops), *maps.shown()[1:]]
-
-
-def _stops(scores: np.ndarray) -> list[float]:
-    """With no more figures than tell them apart."""
-    exact = np.unique(np.percentile(scores, SHOWN_AT))
-    if len(exact) < 2:
-        return [0.0, 1.0]
-    rounded = (np.unique([significant(each, n) for each in exact]) for n in range(2, 18))
-    return next(each for each in rounded if len(each) == len(exact)).tolist()
 
 
 def write_overlay(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.axes import axes_or_new
 from .metrics import Auc, Ranking
 from .splitters import Folds
 
@@ -80,10 +81,7 @@ class Scores:
 
     def plot(self, axes: Any = None) -> Any:
         """Truth against prediction, the ROC curve, or the confusion matrix. Returns the axes."""
-        if axes is None:
-            from matplotlib import pyplot
-
-            axes = pyplot.subplots(layout="constrained")[1]
+        axes = axes_or_new(axes)
         if self.truth.dtype.kind == "f":
             axes.plot(np.nan_to_num(self.predicted), self.truth, ".", markersize=3, alpha=0.5)
             axes.axline((0, 0), slope=1, color="grey")
