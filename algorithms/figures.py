@@ -77,7 +77,9 @@ class Figures(Drawing):
         self.demand_valid(parameters, context)
         asked = {name: self.parameterAsFileOutput(parameters, name, context) for name in FILES}
         path = _checked(Path(asked["OUTPUT"]).absolute())
-        folder = parameters.get("LAYERS") or str(path.with_name(f"{path.stem}_layers"))
+        project = context.project()
+        taken = _in_main(lambda: layouts.folders_in_use(project), feedback) if project else set()
+        folder = _free_folder(parameters.get("LAYERS"), path, taken)
         with Outputs([], context, feedback) as outputs:
             staged = {name: outputs.stage(name, "file", to) for name, to in asked.items() if to}
             values = (
@@ -91,8 +93,6 @@ class Figures(Drawing):
             is_temporary = Path(QgsProcessingUtils.tempFolder()) in path.parents
             name = described["title"] or ("Figures" if is_temporary else path.stem)
             feedback.pushInfo(f"Laying out {values['PAGES']} pages.")
-            if project := context.project():
-                _in_main(lambda: layouts.remove_layouts(project, folder), feedback)
             _in_main(lambda: _print(name, folder, described, staged), feedback)
             outputs.commit()
         if (older := _numbered(path, values["PAGES"] + 1)) and older.exists():
@@ -104,6 +104,20 @@ class Figures(Drawing):
             feedback.pushInfo(f"To edit the pages, open '{name}' under Project, Layouts.")
             layouts.news.made.emit(name, str(path))
         return values | {name: output.uri for name, output in outputs.named.items()}
+
+
+def _free_folder(named: Any, path: Path, taken: set[Path]) -> Any:
+    """For the layers. Each layout keeps its own, so a new run leaves the edited pages whole."""
+    if not named:
+        endings = ("", *(f"_{number}" for number in range(2, len(taken) + 2)))
+        folders = (path.with_name(f"{path.stem}_layers{ending}") for ending in endings)
+        return str(next(folder for folder in folders if folder not in taken))
+    if Path(str(named)).absolute() in taken:
+        raise QgsProcessingException(
+            f"'{named}' holds the layers of a layout in this project. Choose another folder, or "
+            "remove that layout under Project, Layout Manager."
+        )
+    return named
 
 
 def _numbered(path: Path, page: int) -> Path | None:

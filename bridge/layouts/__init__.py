@@ -21,7 +21,7 @@ from ..legends import name_band
 from ..styles import storage
 from .pages import ORDER, add_page
 
-FOLDER = "orescope/figures"  # a property of a layout and of its group: where its layers lie
+FOLDER = "orescope/figures"  # a property of a layout: where its layers lie
 FORMATS = ".pdf", ".png", ".svg"
 DPI = 250
 
@@ -58,8 +58,7 @@ def add_layout(
     layout.setUnits(Qgis.LayoutUnit.Millimeters)
     layout.renderContext().setDpi(DPI)
     layout.renderContext().setFlag(QgsLayoutRenderContext.Flag.FlagLosslessImageRendering)
-    for each in (layout, group):
-        each.setCustomProperty(FOLDER, str(folder))
+    layout.setCustomProperty(FOLDER, str(folder))
     pages = [page | {"number": number} for number, page in enumerate(described["pages"], 1)]
     for page in sorted(pages, key=lambda page: ORDER.index(page["kind"])):
         add_page(layout, page, described, layers)
@@ -68,24 +67,10 @@ def add_layout(
     return layout
 
 
-def remove_layouts(project: QgsProject, folder: Path) -> None:
-    """Those whose layers were written over, as their titles and frames no longer fit them."""
-    for layout in project.layoutManager().printLayouts():
-        if layout.customProperty(FOLDER) == str(folder):
-            project.layoutManager().removeLayout(layout)
-    for group in project.layerTreeRoot().findGroups(True):
-        if group.customProperty(FOLDER) == str(folder):
-            ours = [
-                node.layerId()
-                for node in group.findLayers()
-                if node.layer() and node.layer().source().startswith(str(folder))
-            ]
-            project.removeMapLayers(ours)
-            for each in filter(None, map(group.findLayer, ours)):
-                each.parent().removeChildNode(each)
-            if not group.children():
-                group.parent().removeChildNode(group)
-            break
+def folders_in_use(project: QgsProject) -> set[Path]:
+    """Those that hold the layers of a layout. The user may have edited it, so they are spared."""
+    folders = (layout.customProperty(FOLDER) for layout in project.layoutManager().printLayouts())
+    return {Path(folder) for folder in folders if folder}
 
 
 def export(layout: QgsPrintLayout, path: Path) -> None:

@@ -45,10 +45,16 @@ def test_figures_become_a_pdf_and_a_layout_in_the_projects_legend(core, tmp_path
 
     pdf = tmp_path / "report.pdf"
     given = {"INPUT": core, "SECTIONS": 1, "TITLE": TITLE, "OUTPUT": str(pdf)}
-    run_and_load("figures", **given, STRIP_LOGS="none")
+    run_and_load("figures", **given | {"SECTIONS": 0}, STRIP_LOGS="none")
+    (first,) = project.layoutManager().layouts()
+    first.itemById("Title 1").setText("Edited")
+    files = {file: file.read_bytes() for file in (tmp_path / "report_layers").glob("*.gpkg")}
+    with pytest.raises(QgsProcessingException, match="holds the layers of a layout"):
+        run_and_load("figures", **given, LAYERS=str(tmp_path / "report_layers"))
     layers = run_and_load("figures", **given, STRIP_LOGS="none")
-    (layout,) = project.layoutManager().layouts()  # that of the first run had lost its layers
-    assert len(project.mapLayersByName("Plan")) == 1
+    assert first.itemById("Title 1").text() == "Edited"
+    assert {file.read_bytes() == before for file, before in files.items()} == {True}
+    layout = project.layoutManager().layoutByName(f"{TITLE} (2)")
     assert pdf.read_bytes().count(b"/Type /Page\n") == layout.pageCollection().pageCount() == 3
     assert tops(layers["Section grades"]) == [0.25, 0.7]
     for page in (1, 2, 3):
