@@ -2,8 +2,18 @@ import geopandas
 import numpy as np
 import pytest
 import shapely
+from affine import Affine
 from numpy.testing import assert_allclose
-from support import centres, drill, read, read_raster, sample_raster, write_blocks, write_raster
+from support import (
+    LOPSIDED,
+    centres,
+    drill,
+    read,
+    read_raster,
+    sample_raster,
+    write_blocks,
+    write_raster,
+)
 
 from orescope.feedback import InputError
 from orescope.jobs import section
@@ -120,3 +130,28 @@ def test_the_frame_shows_what_lies_on_the_section(blocks, tmp_path):
     assert_allclose(kinds["log"].set_index("name").length[["shale", "chert"]], [40, 60], atol=0.01)
     tick = kinds["depth"].set_index("label").centroid["40"]
     assert_allclose([tick.x, tick.y], [50 + 40 * 0.5**0.5, 300 - 40 * 0.5**0.5], atol=0.01)
+
+
+def test_layers_in_feet_keep_their_elevations_among_blocks_in_metres(blocks, tmp_path):
+    feet, foot = "+proj=utm +zone=33 +datum=WGS84 +units=ft", 0.3048
+    hole = shapely.linestrings(np.array([[500_050, 6_999_900, z] for z in (290, 230)]) / foot)
+    geopandas.GeoDataFrame({"Cu": [1.0]}, geometry=[hole], crs=feet).to_file(tmp_path / "h.gpkg")
+    place = Affine.scale(1 / foot) @ LOPSIDED
+    ground = write_raster(tmp_path / "dem.tif", np.full((7, 11), 295 / foot), None, place, feet)
+    line = {
+        "start": [500_000, 6_999_900],
+        "end": [500_275, 6_999_900],
+        "frame": tmp_path / "f.gpkg",
+    }
+    drawn = {"holes": tmp_path / "h.gpkg", "intervals": tmp_path / "i.gpkg", "topography": ground}
+    section.run(blocks, tmp_path / "s.tif", **line, **drawn)
+    assert_allclose(read(tmp_path / "i.gpkg").total_bounds, [50, 230, 50, 290], atol=0.01)
+    assert_allclose(
+        read(line["frame"]).query("kind == 'ground'").total_bounds[1::2], 295, atol=0.01
+    )
+
+    rock = write_blocks(
+        tmp_path / "r.tif", np.zeros((9, 7, 11)), ["ore"], transform=place, crs=feet
+    )
+    with pytest.raises(InputError, match="is in ft, but the section is in m"):
+        section.run(blocks, tmp_path / "s.tif", **line, domains=rock)
