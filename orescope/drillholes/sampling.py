@@ -12,14 +12,12 @@ from .spans import Overlay, Spans
 
 TRIAL_CUTS = (95, 98, 99, 99.5, 99.9)  # percentiles
 
-
 def grade_fields(values: pd.DataFrame) -> list[str]:
     return [
         name
         for name in values.select_dtypes("number")
         if headers.is_grade(name) and values[name].notna().any()
     ]
-
 
 def by_field(written: str, values: pd.DataFrame, what: str) -> dict[str, float]:
     """From `Cu = 5; Au = p99`, or one figure for every grade. `p99` is that percentile."""
@@ -30,14 +28,14 @@ def by_field(written: str, values: pd.DataFrame, what: str) -> dict[str, float]:
     for part in filter(str.strip, re.split(r"[;；\n]|,(?!\d)", written)):
         name, _, figure = (each.strip() for each in part.rpartition("="))
         match = re.fullmatch(r"([pP]?)(\d+\.?\d*|\.\d+|0,\d+|\d+,\d\d?)", figure)
-        if (
-            not match
-            or (name and name.casefold() not in fields)
-            or (match[1] and float(match[2].replace(",", ".")) > 100)
-        ):
+        if not match or (match[1] and float(match[2].replace(",", ".")) > 100):
             raise InputError(
-                f"The {what} '{part.strip()}' cannot be read. Write it as Cu = 0.5; Au = p99, for "
-                f"any of {some(fields.values(), 20)}."
+                f"The {what} '{part.strip()}' cannot be read. Write it as Cu = 0.5; Au = p99."
+            )
+        if name and name.casefold() not in fields:
+            raise InputError(
+                f"The {what} '{part.strip()}' names '{name}', which is not a column of numbers. "
+                f"Choose from: {some(fields.values(), 20)}."
             )
         number = float(match[2].replace(",", "."))
         grades = grade_fields(values)
@@ -45,7 +43,6 @@ def by_field(written: str, values: pd.DataFrame, what: str) -> dict[str, float]:
         for field in [fields[name.casefold()]] if name else elements:
             settings[field] = float(np.nanpercentile(values[field], number)) if match[1] else number
     return settings
-
 
 def selective_sampling(
     intervals: Spans, values: pd.DataFrame, ends: np.ndarray
@@ -68,7 +65,6 @@ def selective_sampling(
             }
         )
     return rows
-
 
 def top_cut(name: str, grades: np.ndarray, lengths: np.ndarray, cap: float) -> dict[str, Any]:
     present = np.isfinite(grades)
