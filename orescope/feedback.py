@@ -4,6 +4,7 @@ import errno
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 log = logging.getLogger("orescope")
@@ -11,7 +12,8 @@ progress_log = logging.getLogger("orescope_progress")
 
 DISK_REMEDY = "Check that the disk has room, or choose another folder."
 
-_spans = [(0.0, 100.0)]
+_span = ContextVar("span", default=(0.0, 100.0))
+_is_silent = ContextVar("is_silent", default=False)
 
 
 class InputError(ValueError):
@@ -41,13 +43,19 @@ def writing(path: Path, *faults: type[Exception]) -> Iterator[None]:
 
 
 def _percent(fraction: float) -> float:
-    start, stop = _spans[-1]
+    start, stop = _span.get()
     return start + fraction * (stop - start)
 
 
 def progress(fraction: float) -> None:
     """Report the finished share of the current stage."""
-    progress_log.info("%.1f", _percent(fraction))
+    if not _is_silent.get():
+        progress_log.info("%.1f", _percent(fraction))
+
+
+def silence_progress() -> None:
+    """Of this thread."""
+    _is_silent.set(True)
 
 
 @contextmanager
@@ -55,12 +63,13 @@ def stage(start: float, stop: float, message: str = "") -> Iterator[None]:
     """Give the enclosed work the span from `start` to `stop` of the current stage."""
     if message:
         log.info(message)
-    _spans.append((_percent(start), _percent(stop)))
+    outer = _span.get()
+    _span.set((_percent(start), _percent(stop)))
     try:
         yield
         progress(1)
     finally:
-        _spans.pop()
+        _span.set(outer)
 
 
 def steps[T](items: Iterable[T]) -> Iterator[T]:

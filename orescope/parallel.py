@@ -10,6 +10,7 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from . import cluster
+from .feedback import silence_progress
 
 MOST_PROCESSES = 5  # one per particle; each holds its own copy of torch
 MOST_AHEAD = 64  # tiles on a cluster at once, whose results this machine must hold
@@ -75,3 +76,13 @@ def _here[T, R](work: Callable[[T], R], is_threaded: bool) -> Iterator[cluster.S
     threads = 1 if is_threaded else core_count()
     with _pool(threads) as pool:
         yield lambda tile: pool.submit(work, tile), threads
+
+
+@contextmanager
+def meanwhile() -> Iterator[ThreadPoolExecutor]:
+    """Threads for work whose results are wanted later. What has not begun by the end is dropped."""
+    with plain_blas(), ThreadPoolExecutor(core_count(), initializer=silence_progress) as pool:
+        try:
+            yield pool
+        finally:
+            pool.shutdown(cancel_futures=True)
