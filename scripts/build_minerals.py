@@ -108,12 +108,12 @@ def build_library(path: Path) -> None:
     print(f"{references.FILE}: {len(names)} spectra of {len(set(minerals))} materials.")
 
 
-def build_networks(rounds: int = ROUNDS) -> None:
+def build_networks() -> None:
     arrays = {}
     for region, share in zip(REGIONS, (1, 0.3)):
         named = materials.Materials(region)
         start = Network.untrained(region, len(named.odds) + 1)
-        layers = start.trained(named.mixtures(), int(share * rounds)).layers
+        layers = start.trained(named.mixtures(), int(share * ROUNDS)).layers
         arrays |= {f"{region.name}_{n}": each.astype(np.float16) for n, each in enumerate(layers)}
     np.savez_compressed(materials.NETWORKS, **arrays)
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import geopandas
@@ -25,6 +26,17 @@ def data(name):
     if not path.exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"The data set {name} is absent.")
     return path
+
+
+def case(name):
+    return data(f"cases/{name}")
+
+
+def call(*command, **options):
+    """What a command prints. It must succeed."""
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 def with_kernels(folder):
@@ -50,9 +62,13 @@ def vertices(frame):
     return shapely.get_coordinates(frame.geometry, include_z=True)
 
 
-def write_points(path, xyz, crs=32633, **columns):
-    geopandas.GeoDataFrame(columns, geometry=shapely.points(xyz), crs=crs).to_file(path)
+def write_shapes(path, geometry, crs=32633, **columns):
+    geopandas.GeoDataFrame(columns, geometry=geometry, crs=crs).to_file(path)
     return path
+
+
+def write_points(path, xyz, crs=32633, **columns):
+    return write_shapes(path, shapely.points(xyz), crs, **columns)
 
 
 def write_raster(

@@ -117,11 +117,7 @@ def points_of(
     if not is_3d:
         xyz[:, 2] = 0
 
-    holes = None
-    if column := table.find("hole", hole_field):
-        holes = table.labels(column)
-        holes[holes == ""] = [f"row {row}" for row in table.rows[holes == ""]]
-        holes = holes.astype(str)
+    holes = table.hole_names(hole_field).astype(str) if table.find("hole", hole_field) else None
     points = Points(table, xyz, is_3d, crs, holes)
     if not points.placed.any():
         raise InputError(

@@ -154,6 +154,13 @@ class Table:
         text = self.text(column)
         return np.array([name.strip() for name in text.categories], dtype=object)[text.codes]
 
+    def hole_names(self, chosen: str | None = None) -> np.ndarray:
+        """Of each row. One that names no hole is a hole of its own, called after its row."""
+        column = self.find("hole", chosen)
+        names = self.labels(column) if column else np.full(len(self), "", object)
+        names[names == ""] = [f"row {row}" for row in self.rows[names == ""]]
+        return names
+
     def cells(self, column: str) -> Cells:
         series = self.frame[column]
         if pd.api.types.is_numeric_dtype(series):

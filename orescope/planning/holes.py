@@ -63,9 +63,7 @@ class Holes:
                 f"'{table.name}' does not hold 3D lines. Give traces as Desurvey writes them."
             )
         xyz, line = shapely.get_coordinates(shapes, include_z=True, return_index=True)
-        column, by_row = table.find("hole"), np.array([f"row {row}" for row in table.rows], object)
-        labels = table.labels(column) if column else by_row
-        labels = np.where(labels == "", by_row, labels).astype(str)
+        labels = table.hole_names().astype(str)
         names, first, hole = np.unique(labels, return_index=True, return_inverse=True)
         hole, names = np.argsort(np.argsort(first))[hole][line], names[np.argsort(first)]
         order = np.argsort(hole, kind="stable")

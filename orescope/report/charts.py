@@ -20,7 +20,7 @@ def roc_curve(plot: Any, ranking: Ranking, **style: Any) -> np.ndarray:
     return shown
 
 
-def learning_curves(plot: Any, name: str, training: Any, validation: Any, kept: int) -> None:
+def learning_curves(plot: Any, name: str, training: Any, validation: Any, kept: float) -> None:
     """A network's loss or accuracy by epoch."""
     epochs = np.arange(1, len(training) + 1)
     plot.plot(epochs, training, ".-", label="Training set")

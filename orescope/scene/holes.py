@@ -69,7 +69,7 @@ class Holes:
         values, classes = self._classes(field, written) if field else ({}, [])
         shown = dict(list((values | self.grades).items())[:MOST_GRADES])
         facts = self._depths().join(pd.DataFrame(shown))
-        facts.insert(0, "", _names(self.table))
+        facts.insert(0, "", self.table.hole_names())
         group, is_left = f"Holes by {field}" if field else "Holes", np.ones(len(facts), bool)
         for label, colour, width, is_in in classes:
             yield from self._part(group, label, colour, width, is_in & is_left, facts)
@@ -122,7 +122,7 @@ class Holes:
     @property
     def covered(self) -> set[str]:
         """The names of the holes that are drawn as lines."""
-        return set(_names(self.table)) if self.is_lines else set()
+        return set(self.table.hole_names()) if self.is_lines else set()
 
     def names(self) -> Iterator[Part]:
         if self.table.find("hole"):
@@ -137,7 +137,7 @@ def traces(table: Table, space: Space, covered: set[str]) -> list[Part]:
     """Along the `covered` holes, the pointer is left to their intervals."""
     xyz, rows = space.vertices(table, 1, "Use the traces that Desurvey makes.")
     facts = facts_of(table, {"length": f"Length, {space.unit}"})
-    facts.insert(0, "", _names(table))
+    facts.insert(0, "", table.hole_names())
     is_covered = facts[""].isin(covered).to_numpy()[rows]
     drawn = [
         Drawn("lines", xyz[own], rows[own], size=1.5, is_inert=is_inert)
@@ -163,24 +163,19 @@ def planned(table: Table, space: Space) -> list[Part]:
         "ore_m_high": "High case, m",
     }
     facts = facts_of(table, headings)
-    facts.insert(0, "", _names(table))
+    facts.insert(0, "", table.hole_names())
     first = np.unique(rows, return_index=True)[1]
     drawn = [
         Drawn("lines", xyz, rows, size=5),
-        Drawn("names", xyz[first], rows[first], size=3, names=_names(table)[rows[first]]),
+        Drawn("names", xyz[first], rows[first], size=3, names=table.hole_names()[rows[first]]),
     ]
     return [Part("Drilling", "Planned holes", PLANNED, drawn, facts, is_subject=True)]
-
-
-def _names(table: Table) -> np.ndarray:
-    column = table.find("hole")
-    return table.labels(column) if column else np.array([f"Row {row}" for row in table.rows])
 
 
 def _name_part(xyz: np.ndarray, rows: np.ndarray, table: Table) -> Part:
     """Each name stands where its hole starts."""
     top = table.find("from")
     order = np.argsort(table.numbers(top)[rows] if top else rows, kind="stable")
-    names, first = np.unique(_names(table)[rows[order]].astype(str), return_index=True)
+    names, first = np.unique(table.hole_names()[rows[order]].astype(str), return_index=True)
     drawn = Drawn("names", xyz[order[first]], size=1.5, names=names)
     return Part("Drilling", "Hole names", TRACE, [drawn], is_on=False)

@@ -8,6 +8,7 @@ spectra, and near 0 among the examples or far from everything.
 import numpy as np
 from scipy.special import expit
 
+from ..learning.logistic import ridge_logistic
 from .library import Arrays, Library
 
 RIDGE = 0.05
@@ -86,10 +87,4 @@ def _odds(known: np.ndarray, strange: np.ndarray, trials: int) -> np.ndarray:
     is_known = np.arange(len(known) + len(strange)) < len(known)
     shares = np.where(is_known, (1 - STRANGERS) / max(len(known), 1), STRANGERS / len(strange))
     design = np.c_[np.ones(len(is_known)), np.r_[known, strange].clip(0, 1)]
-    curve, weights = USUAL_CURVE, trials * shares
-    for _ in range(20):  # Newton's method, in half steps
-        chance = expit(design @ curve)
-        slope = design.T @ (weights * (is_known - chance)) - PULL * (curve - USUAL_CURVE)
-        bend = design.T * (weights * chance * (1 - chance)) @ design + PULL * np.eye(2)
-        curve = curve + 0.5 * np.linalg.solve(bend, slope)
-    return curve
+    return ridge_logistic(design, is_known, trials * shares, USUAL_CURVE, np.full(2, PULL), 20, 0.5)

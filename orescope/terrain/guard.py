@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import torch
-from scipy.special import expit
 
 from ..learning.device import to_numpy
+from ..learning.logistic import ridge_logistic
 from ..learning.training import Examples, Task, train
 from ..validation.folds import even_weights
 from .crops import Crops
@@ -76,15 +76,8 @@ def _rows(shape: GuardedNet, crops: Crops, seed: int) -> tuple[np.ndarray, np.nd
 
 
 def _logistic(rows: np.ndarray, positive: np.ndarray) -> tuple[np.ndarray, float]:
-    """Ridge logistic regression by Newton's method, with both classes weighing the same."""
-    inputs, weights = np.c_[rows, np.ones(len(rows))], even_weights(positive)
-    weights = weights / weights.sum()
-    penalty = np.diag(np.r_[np.full(rows.shape[1], SHRINKAGE), 1e-3])
-    found = np.zeros(inputs.shape[1])
-    for _ in range(7):
-        chance = expit(inputs @ found)
-        curvature = inputs.T * (weights * chance * (1 - chance)) @ inputs + penalty
-        found -= np.linalg.solve(
-            curvature, weights * (chance - positive) @ inputs + penalty @ found
-        )
+    """The coefficients and the intercept, with both classes weighing the same."""
+    terms, weights = np.c_[rows, np.ones(len(rows))], even_weights(positive)
+    firmness = np.r_[np.full(rows.shape[1], SHRINKAGE), 1e-3]
+    found = ridge_logistic(terms, positive, weights / weights.sum(), 0 * firmness, firmness, 7)
     return found[:-1], float(found[-1])

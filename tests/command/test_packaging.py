@@ -6,23 +6,16 @@ import os
 import re
 import runpy
 import shutil
-import subprocess
 import sys
 import zipfile
 
 import pytest
-from support import ROOT, with_kernels
+from support import ROOT, call, with_kernels
 
 import orescope
 
 NEEDED = "name description version qgisMinimumVersion author email about tracker repository"
 KINDS = ".py .pyi .txt .md .html .svg .png .model3 .ts .qm .sha256 .toml .json .npz .typed"
-
-
-def call(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def files_in(folder):

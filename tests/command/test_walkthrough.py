@@ -2,12 +2,11 @@
 
 import re
 import shutil
-import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, class_names, data, read, read_raster
+from support import ROOT, call, class_names, data, read, read_raster
 
 
 def commands(script):
@@ -25,11 +24,7 @@ def follow(page, deposit, folder, *further):
     # Two changes save minutes on WolfPass: larger blocks, and one fold. Tom runs as written.
     script = script.replace("BLOCK_SIZE=15", "BLOCK_SIZE=30")
     script = script.replace("trainprospectivity --", "trainprospectivity -- VALIDATION=deepest")
-    done = subprocess.run(
-        ["bash", "-ec", script], cwd=folder, capture_output=True, encoding="utf-8"
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    return call("bash", "-ec", script, cwd=folder)
 
 
 @pytest.mark.long

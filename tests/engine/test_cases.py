@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from pyproj import CRS, Transformer
-from support import data, drill, read, table, vertices, write_points, write_raster
+from support import case, data, drill, read, table, vertices, write_points, write_raster
 
 from orescope.feedback import InputError
 from orescope.io.points import read_points
@@ -18,10 +18,6 @@ from orescope.toolbox.declare import job
 
 COLLAR = "hole,x,y,z,azimuth,dip A,500000,7000000,400,90,-60"
 ASSAY = "hole,from,to,Cu A,0,100,1"
-
-
-def case(name):
-    return data(f"cases/{name}")
 
 
 def drilled(folder, name, collars="collars.csv", surveys=None, intervals="assays.csv", **options):

@@ -1,6 +1,5 @@
 """Alignment, evidence from vectors, geochemistry and kriging with a trend."""
 
-import geopandas
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,6 +19,7 @@ from support import (
     write_blocks,
     write_points,
     write_raster,
+    write_shapes,
 )
 
 from orescope.feedback import InputError
@@ -31,11 +31,6 @@ from orescope.jobs import geochemistry, krige, vectorevidence
 
 def whole(layer):
     return layer.read(layer.grid.whole)
-
-
-def shapes(path, geometry, crs=32633, **columns):
-    geopandas.GeoDataFrame(columns, geometry=geometry, crs=crs).to_file(path)
-    return path
 
 
 @pytest.fixture
@@ -94,7 +89,9 @@ def test_a_map_of_units_is_told_from_a_measurement_in_classes(tmp_path):
 
 
 def test_a_map_serves_every_level_within_a_study_area(first, tmp_path):
-    area = shapes(tmp_path / "area.gpkg", [shapely.box(500_000, 6_999_000, 500_100, 7_000_000)])
+    area = write_shapes(
+        tmp_path / "area.gpkg", [shapely.box(500_000, 6_999_000, 500_100, 7_000_000)]
+    )
     found = whole(
         read_evidence([first, write_blocks(tmp_path / "b.tif", np.ones((3, 7, 11)))], area=area)[0]
     )
@@ -124,7 +121,10 @@ def test_cells_in_degrees_keep_their_size_on_the_ground(tmp_path):
 
 def evidence(folder, geometry, measure, columns=None, **options):
     vectorevidence.run(
-        shapes(folder / "f.gpkg", geometry, **columns or {}), folder / "e.tif", measure, **options
+        write_shapes(folder / "f.gpkg", geometry, **columns or {}),
+        folder / "e.tif",
+        measure,
+        **options,
     )
     return read_raster(folder / "e.tif"), shapely.points(centres(folder / "e.tif")[..., :2])
 
@@ -146,7 +146,7 @@ def test_distance_is_shapelys_and_sees_features_off_the_grid(first, tmp_path):
 
 
 def test_distance_from_a_layer_in_degrees_is_geodesic(tmp_path):
-    area = shapes(tmp_path / "a.gpkg", [shapely.box(8, 59, 12, 61)], 4326)
+    area = write_shapes(tmp_path / "a.gpkg", [shapely.box(8, 59, 12, 61)], 4326)
     vectorevidence.run(
         write_points(tmp_path / "p.gpkg", [[9, 60]], 4258),
         tmp_path / "e.tif",

@@ -8,7 +8,7 @@ import pytest
 import rasterio
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import class_names, data, read_raster, write_points, write_raster
+from support import case, class_names, read_raster, write_points, write_raster
 
 import orescope as ore
 from orescope.io.images import Image
@@ -17,10 +17,6 @@ from orescope.jobs import classifyimage, trainlithology
 NM = np.arange(400.0, 2501, 10)
 ROW = list("aabbcc")
 GRID = 117.0, 0.0005, 0.0, -27.0, 0.0, -0.0005
-
-
-def case(name):
-    return data(f"cases/{name}")
 
 
 @pytest.fixture(scope="module")
