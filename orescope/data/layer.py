@@ -1,7 +1,7 @@
 """A map or block raster of one attribute, read a window at a time."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import TYPE_CHECKING, Any
@@ -91,21 +91,8 @@ class Layer:
         """The values of (level, row, column) cells, NaN outside the grid."""
         flat = cells.reshape(-1, 3)
         values = np.full(len(flat), np.nan, np.float32)
-        level, row, column = np.ascontiguousarray(flat.T)
-        inside = (column >= 0) & (column < self.grid.shape[2])
-        for window in self.grid.windows():
-            levels, rows, _ = window
-            here = (
-                inside
-                & (level >= levels.start)
-                & (level < levels.stop)
-                & (row >= rows.start)
-                & (row < rows.stop)
-            )
-            if here.any():
-                values[here] = self.read(window)[
-                    level[here] - levels.start, row[here] - rows.start, column[here]
-                ]
+        for window, rows, local in by_window(self.grid, flat):
+            values[rows] = self.read(window)[local]
         return values.reshape(cells.shape[:-1])
 
     def interpolated(self, xyz: np.ndarray) -> np.ndarray:
@@ -134,6 +121,18 @@ def drawn_blocks(layer: Layer) -> Layer:
             "Unsupported blocks of '%s' lie too far from the holes, and are not drawn.", layer.name
         )
     return supported
+
+
+def by_window(grid: Grid, cells: np.ndarray) -> Iterator[tuple[Window, np.ndarray, Any]]:
+    """Each window that holds any of these cells, their rows, and their index into the window."""
+    level, row, column = np.ascontiguousarray(cells.T)
+    inside = (column >= 0) & (column < grid.shape[2])
+    for window in grid.windows():
+        levels, rows, _ = window
+        in_levels = (level >= levels.start) & (level < levels.stop)
+        here = np.flatnonzero(inside & in_levels & (row >= rows.start) & (row < rows.stop))
+        if len(here):
+            yield window, here, (level[here] - levels.start, row[here] - rows.start, column[here])
 
 
 def class_names(stored: Mapping[str, str]) -> dict[int, str]:

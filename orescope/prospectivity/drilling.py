@@ -9,8 +9,8 @@ import scipy
 import shapely
 
 from ..data.coordinates import reproject
-from ..data.grid import Grid, first_cell, shape_of
-from ..data.layer import Layer
+from ..data.grid import Grid, shape_of
+from ..data.layer import Layer, by_window
 from ..data.samples import Samples
 from ..drillholes.trajectory import ragged_range
 from ..feedback import InputError, log
@@ -100,14 +100,12 @@ class Drilling:
             return is_drilled
         paths = replace(self.paths, values=self.paths.values[:, None])
         surroundings = Surroundings(paths, self._pattern, None)
-        for window in self.grid.windows():
-            local = cells - first_cell(window)
-            rows = ~is_drilled & ((local >= 0) & (local < shape_of(window))).all(axis=1)
-            if rows.any():
-                wanted = np.zeros(shape_of(window), bool)
-                wanted[*local[rows].T] = True
-                overhang = surroundings.predict_grid(self.grid, window, wanted)[*local[rows].T, -1]
-                is_drilled[rows] = overhang <= self.reach
+        others = np.flatnonzero(~is_drilled)
+        for window, rows, local in by_window(self.grid, cells[others]):
+            wanted = np.zeros(shape_of(window), bool)
+            wanted[local] = True
+            overhang = surroundings.predict_grid(self.grid, window, wanted)[*local, -1]
+            is_drilled[others[rows]] = overhang <= self.reach
         return is_drilled
 
     def rows_in(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
