@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from pyproj import CRS
 
-from ..data.coordinates import reproject
-from ..data.grid import Grid, Window, same_crs, shape_of
+from ..data.coordinates import at_zero, reproject
+from ..data.grid import Grid, Window, shape_of
 from ..data.layout import Layout, rock, with_samples_buried
 from ..data.points import Points
+from ..data.projections import same_crs, unit_length
 from ..data.samples import Samples
 from ..feedback import InputError, log
 from ..io import meshes
@@ -94,7 +95,8 @@ def surface(source: RasterInput, crs: CRS | None) -> tuple[str, Callable[[np.nda
         raise InputError(
             f"'{dem.label}' is a block raster. Give a map of elevations as the topography."
         )
-    return dem.label, lambda xyz: dem.layer().interpolated(reproject(xyz, crs, dem.grid.crs))
+    up = unit_length(dem.grid.crs) / unit_length(crs) if crs and dem.grid.crs else 1.0
+    return dem.label, lambda xyz: up * dem.layer().interpolated(reproject(xyz, crs, dem.grid.crs))
 
 
 def _mesh_elevations(triangles: np.ndarray, faces: Any, xy: np.ndarray) -> np.ndarray:
@@ -122,9 +124,7 @@ def _under(
 ) -> Blocks:
     grid = blocks.grid
     plan = grid.plan().reshape(-1, 2)
-    at_collars, ground = np.split(
-        elevations(np.r_[collars, np.c_[plan, np.zeros(len(plan))]]), [len(collars)]
-    )
+    at_collars, ground = np.split(elevations(np.r_[collars, at_zero(plan)]), [len(collars)])
     if (missing := np.isnan(ground)).all():
         raise InputError(
             f"'{name}' has no elevations over the grid ({grid.describe()}). Check its CRS."

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
-from ..data.coordinates import reproject
+from ..data.coordinates import at_zero, reproject
 from ..data.layer import class_codes
 from ..feedback import InputError
 from ..grids.evidence import read_layers
@@ -43,7 +43,7 @@ def units_on_raster(xyz: np.ndarray, crs: CRS | None, source: RasterInput) -> np
     if not names:
         raise InputError(f"'{layer.name}' holds no classes. Choose a raster of rock units.")
     xy = np.nan_to_num(reproject(xyz, crs, layer.grid.crs)[:, :2], False, -1e12, -1e12, -1e12)
-    codes = layer.at(layer.grid.locate(np.c_[xy, np.zeros(len(xy))]))
+    codes = layer.at(layer.grid.locate(at_zero(xy)))
     return _some_in(layer.name, np.array([names.get(code, "") for code in codes.tolist()], object))
 
 

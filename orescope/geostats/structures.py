@@ -57,9 +57,6 @@ def _measured(source: TableInput, crs: CRS | None) -> Planes:
     usable = points.placed & (dip <= 90) & (np.abs(direction) <= 450)
     if not usable.any():
         raise InputError(f"No row of '{table.name}' has a dip of 0 to 90 degrees and a direction.")
-    if not usable.all():
-        log.warning(
-            "%s: row %s left out, having no full attitude.", table.name, some(table.rows[~usable])
-        )
+    table.log_left_out(~usable, "having no full attitude")
     log.info("%s: planes from '%s' and '%s'.", table.name, dips, bearing)
     return Planes.dipping(dip[usable], direction[usable], points.xyz[usable])
