@@ -1,13 +1,13 @@
 """Read tables and vector layers as people save them, and write layers."""
 
 import csv
-import io
 import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 from pathlib import Path
+from typing import Any, TextIO
 
 import geopandas
 import numpy as np
@@ -20,15 +20,16 @@ from ..data.headers import distinct_names, is_label, key
 from ..data.margins import without_margins
 from ..data.roles import fits
 from ..data.table import Table
-from ..feedback import InputError, log, writing
+from ..feedback import InputError, check_limit, log, writing
 from .las import check_las, las_intervals
 from .layouts import MOST_HEADER_ROWS, gslib_layout, head_of, layout_of, separator_of
-from .text import read_text
+from .text import open_text, read_text
 from .unread import refuse_unread
 from .workbooks import read_sheet
 
 TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".gslib", ".out", ".xyz", ".prn"}
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm"}
+MAX_FEATURES = 20_000_000
 _FORMULA = r"(?!-[\d.]+$)[=+\-@\t\r]"
 
 
@@ -71,7 +72,8 @@ def read_table(given: TableInput, name: str = "the table") -> Table:
     if not path.exists():
         raise InputError(f"There is no file '{path}'. Check the path.")
     if path.suffix.lower() in TEXT_SUFFIXES:
-        table = _read_delimited(path, name, source.encoding)
+        with open_text(path, name, source.encoding) as text:
+            table = _read_delimited(text, name)
     elif path.suffix.lower() in WORKBOOK_SUFFIXES:
         table = _read_workbook(path, source.layer, name)
     elif path.suffix.lower() == ".las":
@@ -121,24 +123,24 @@ def _texts(rows: list[list[object]]) -> list[list[str]]:
     return [["" if cell is None else str(cell) for cell in row] for row in rows]
 
 
-def _read_delimited(path: Path, name: str, encoding: str | None) -> Table:
-    text = io.StringIO(read_text(path, name, encoding))
+def _read_delimited(text: TextIO, name: str) -> Table:
     lines, start = list(islice(text, MOST_HEADER_ROWS)), 0
+    following = iter(text.readline, "")  # a file that is iterated over cannot tell its place
     layout = gslib_layout(lines)
     separator = r"\s+" if layout else separator_of(head_of(lines))
     try:
         text.seek(0)
         if layout:
             top = [line.split() for line in head_of(lines[layout.start :])]
-            list(islice(text, layout.start))
+            list(islice(following, layout.start))
         else:
             top = list(csv.reader(head_of(lines), delimiter=separator, skipinitialspace=True))
             layout = layout_of(top, name)
             top = top[layout.start :]
-            list(islice(csv.reader(text, delimiter=separator), layout.start))
+            list(islice(csv.reader(following, delimiter=separator), layout.start))
         start, top = layout.start, [layout.names, *top]
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-            body = pd.read_csv(
+            body = _parsed(
                 text,
                 sep=separator,
                 names=range(max(map(len, top)) + 1),
@@ -148,7 +150,6 @@ def _read_delimited(path: Path, name: str, encoding: str | None) -> Table:
                 na_values=[""],
                 skipinitialspace=True,
                 skip_blank_lines=False,
-                low_memory=False,
             )
     except (csv.Error, pd.errors.ParserError, pd.errors.ParserWarning) as error:
         cause = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + start), str(error).strip())
@@ -169,6 +170,17 @@ def _read_delimited(path: Path, name: str, encoding: str | None) -> Table:
             "names. Quote any cell that holds the separator, or name the extra column."
         )
     return replace(layout, names=list(map(_from_text, layout.names))).table(name, body, separator)
+
+
+def _parsed(text: TextIO, **options: Any) -> pd.DataFrame:
+    """In parts, which takes a third of the memory, unless they disagree on a column's type."""
+    start = text.tell()
+    try:
+        with warnings.catch_warnings(action="error", category=pd.errors.DtypeWarning):
+            return pd.read_csv(text, **options)
+    except pd.errors.DtypeWarning:
+        text.seek(start)
+        return pd.read_csv(text, low_memory=False, **options)
 
 
 def as_text(cell: str) -> str:
@@ -213,6 +225,8 @@ def _read_layer(path: Path, layer: str | None, name: str, encoding: str | None) 
             names = [found for found, _ in pyogrio.list_layers(path) if found != "layer_styles"]
             if layer is None and len(names) != 1:
                 raise InputError(f"'{name}' holds the layers {', '.join(names)}. Choose one.")
+            count = pyogrio.read_info(path, layer or names[0])["features"]
+            check_limit(f"'{name}' has", count, "features", MAX_FEATURES, "Select a part of it.")
             encoding = encoding if suffix in (".shp", ".dbf") else None
             frame = pyogrio.read_dataframe(path, layer or names[0], encoding, fid_as_index=True)
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:

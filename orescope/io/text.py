@@ -1,8 +1,8 @@
 """Read a file of text, in whatever encoding it was saved."""
 
-import io
 import re
 from pathlib import Path
+from typing import TextIO
 
 import chardet
 
@@ -14,13 +14,18 @@ MAX_TEXT_BYTES = 2 * 1024**3
 
 
 def read_text(path: Path, name: str, encoding: str | None = None, quiet: bool = False) -> str:
+    with open_text(path, name, encoding, quiet) as file:
+        return file.read()
+
+
+def open_text(path: Path, name: str, encoding: str | None = None, quiet: bool = False) -> TextIO:
     """Unicode is known by itself. Other text is in `encoding`, or else in a guessed one."""
     check_file(path, MAX_TEXT_BYTES, "a text table", "Split it.")
     data = path.read_bytes()
     sample, allowed = _sample(data), UNICODE + ([encoding] if encoding else GUESSED)
     try:
         found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=allowed)
-        text = data.decode(read_as := str(found["encoding"]))
+        data.decode(read_as := str(found["encoding"]))
     except (ValueError, LookupError) as error:
         raise InputError(
             f"'{name}' is not readable text{f' in {encoding}' if encoding else ''}. Save it as CSV "
@@ -34,13 +39,13 @@ def read_text(path: Path, name: str, encoding: str | None = None, quiet: bool = 
             read_as,
             some((cell[:40] for cell in sample.decode(read_as, "replace").splitlines()), 5),
         )
-    return io.StringIO(text, newline=None).read()
+    return path.open(encoding=read_as)
 
 
 def _sample(data: bytes) -> bytes:
     """The cells that are not ASCII. A table's few words would be lost among its numbers."""
     if 0 in data[:1000]:  # bytes cannot be cut into cells in UTF-16
         return data[:1000]
-    lines = (line for line in data.splitlines() if not line.isascii())
+    lines = (line for line in ([] if data.isascii() else data.splitlines()) if not line.isascii())
     cells = (cell for line in lines for cell in re.split(rb"[,;\t]", line) if not cell.isascii())
     return b"\n".join(dict.fromkeys(cells))
