@@ -10,7 +10,7 @@ from pyproj import CRS
 
 from ..data import headers
 from ..data.assays import is_measured, read_values
-from ..data.grid import Grid, cells_of
+from ..data.grid import Grid
 from ..data.layer import CONFIDENCE, FILLED, NO_CLASS
 from ..data.table import Table
 from ..feedback import InputError, log, some, steps
@@ -18,10 +18,8 @@ from ..io import omf, ubc
 from ..io.blocktables import BlockTable, read_block_table
 from ..io.rasters import RasterWriter, raster_paths
 from ..io.tables import TableInput, path_of
-from .lattice import TOLERANCE, find_grid, upright_grid
-from .regularise import Pieces
-
-WHOLE = 0.02  # a block within this share of full is full
+from .lattice import TOLERANCE, dipping_cuts, find_grid, refined, sub_block_cuts, upright_grid
+from .regularise import WHOLE, Owners, Pieces
 
 
 def read_blocks(
@@ -43,43 +41,43 @@ def read_blocks(
     return replace(blocks, crs=crs or blocks.crs)
 
 
-def regularised(blocks: BlockTable, block: np.ndarray, rotation: float | None) -> Pieces:
-    """Among the blocks of a grid. `block` is their size, or NaN for that of the parents."""
+def regularised(blocks: BlockTable, block: np.ndarray, rotation: float | None) -> Owners | Pieces:
+    """Rows are averaged into blocks of size `block`. If it is all NaN, they keep their values."""
     xyz, sizes, grid, table = blocks.xyz, blocks.sizes, blocks.grid, blocks.table
-    axes = None
+    is_averaged, axes = blocks.is_physical or not np.isnan(block).all(), None
     if blocks.axes is not None:
         steepest = int(np.abs(blocks.axes[:, 2]).argmax())
         order = [*(axis for axis in range(3) if axis != steepest), steepest]
         axes, sizes = blocks.axes[order], None if sizes is None else sizes[:, order]
         rotation = _azimuth(axes)
-    is_dipping = axes is not None and np.abs(axes[2, :2]).max() > 1e-6
-    if axes is not None and rotation is not None and is_dipping:
-        log.warning("The model dips, so it is resampled into upright blocks. That dilutes grades.")
-        grid, sizes = upright_grid(xyz, sizes, axes, rotation, block)
-    elif not (
-        grid
-        and sizes is not None
-        and rotation is None
-        and np.isnan(block).all()
-        and _fits(grid, xyz, sizes)
-    ):
-        grid, sizes = find_grid(xyz, sizes, rotation, block)
-    grid = replace(grid, crs=blocks.crs)
+    if axes is not None and rotation is not None and np.abs(axes[2, :2]).max() > 1e-6:
+        log.info("The model dips, so it is resampled into upright blocks.")
+        own, sizes = find_grid(along := xyz @ axes.T, sizes, 0, np.full(3, np.nan))
+        grid = upright_grid(xyz, own, sizes, axes, rotation, block)
+        cuts = dipping_cuts(grid, sub_block_cuts(own, along, sizes))
+    else:
+        is_asked = is_averaged or rotation is not None
+        if is_asked or not grid or sizes is None or not _fits(grid, xyz, sizes):
+            grid, sizes = find_grid(xyz, sizes, rotation, block)
+        cuts, axes = sub_block_cuts(grid, xyz, sizes), None
+    grid = replace(grid if is_averaged else refined(grid, cuts), crs=blocks.crs)
     grid.metres_per_unit(table.name)
     log.info("The grid has %s.", grid.describe())
-    if (merged := (grid.spacing[::-1] / np.median(sizes, axis=0)).prod()) > 1.5:
+    if is_averaged and (merged := (grid.spacing[::-1] / np.median(sizes, axis=0)).prod()) > 1.5:
         log.warning(
             "Each block merges about %.0f of the usual cells. To keep their detail, give a smaller "
             "block size.",
             merged,
         )
-    pieces = Pieces(grid, xyz, sizes, axes if is_dipping else None)
-    if (over := pieces.filled(np.ones(len(xyz)))[pieces.block] > 1 + 5 * WHOLE).any():
+    rows = (Pieces if is_averaged else Owners)(grid, xyz, sizes, axes)
+    if rows.is_overlapping.any():
         raise InputError(
-            f"Row {some(np.unique(table.rows[pieces.row[over]]))} of '{table.name}' overlap. "
+            f"Row {some(table.rows[rows.is_overlapping])} of '{table.name}' overlap. "
             "Remove repeated blocks, or check the size columns and the rotation."
         )
-    return pieces
+    if isinstance(rows, Owners) and (lost := np.count_nonzero(rows.taken == 0)):
+        log.info(f"{lost:,} small rows lie between the blocks' centres. Others stand in for them.")
+    return rows
 
 
 def _azimuth(axes: np.ndarray) -> float:
@@ -96,7 +94,7 @@ def _fits(grid: Grid, xyz: np.ndarray, sizes: np.ndarray) -> bool:
 
 
 def write_attributes(
-    blocks: BlockTable, pieces: Pieces, fields: list[str] | None, folder: Path
+    blocks: BlockTable, pieces: Owners | Pieces, fields: list[str] | None, folder: Path
 ) -> list[RasterWriter]:
     table, end = blocks.table, f"_{FILLED}"
     columns = list(dict.fromkeys(map(table.column, fields))) if fields else blocks.attributes
@@ -116,6 +114,8 @@ def write_attributes(
             share = np.nan_to_num(table.numbers(name + end)) if name + end in table.columns else 1
             means = pieces.mean(values, weights)
             filled = pieces.filled(np.isfinite(values) * share, weights)
+            if isinstance(pieces, Owners):
+                _check_total(name, pieces, values * (1 if weights is None else weights))
         else:
             codes, classes = _codes(table, name, blocks.classes.get(name))
             means, filled = pieces.majority(codes), np.ones(1)
@@ -131,20 +131,30 @@ def write_attributes(
                 log.info(
                     f"{name} fills part of {partial:,} blocks; {beside.name} holds the shares."
                 )
-                _write(writer.companion(FILLED, beside), pieces.blocks, filled.clip(0, 1))
+                _write(writer.companion(FILLED, beside), pieces, filled.clip(0, 1))
             if name in rated and (column := f"{name}_{CONFIDENCE}") in table.columns:
                 codes, classes = _codes(table, column, blocks.classes[column])
                 companion = writer.companion(CONFIDENCE, paths[column], classes)
-                _write(companion, pieces.blocks, pieces.majority(codes))
-            _write(writer, pieces.blocks, means)
+                _write(companion, pieces, pieces.majority(codes))
+            _write(writer, pieces, means)
         written.append(writer)
     if not written:
         raise InputError(
             f"'{table.name}' has no column of values or classes. Export the model with its "
             "attributes."
         )
-    log.info("%s rows fill %s blocks.", f"{len(table):,}", f"{len(pieces.blocks):,}")
+    log.info(f"{len(table):,} rows fill {max(each.count for each in written):,} blocks.")
     return written
+
+
+def _check_total(name: str, owners: Owners, values: np.ndarray) -> None:
+    """Rows that are not made of whole blocks keep their metal only on average."""
+    sizes = np.abs(np.nan_to_num(values))
+    if (due := sizes @ owners.volumes) and abs((kept := sizes @ owners.taken / due) - 1) > 0.001:
+        (log.warning if abs(kept - 1) > WHOLE else log.info)(
+            f"The raster holds {kept:.1%} of the table's {name}, as the rows do not fit its blocks "
+            "exactly. To keep all of it, give a block size, and the rows are averaged."
+        )
 
 
 def _density(table: Table) -> np.ndarray | None:
@@ -177,9 +187,6 @@ def _codes(
     return codes.fillna(-1).to_numpy(int)[text.codes], classes
 
 
-def _write(writer: RasterWriter, blocks: np.ndarray, values: np.ndarray) -> None:
-    grid = writer.grid
-    for window in grid.windows():
-        flat = cells_of(window) @ [grid.shape[1] * grid.shape[2], grid.shape[2], 1]
-        place = np.searchsorted(blocks, flat).clip(max=len(blocks) - 1)
-        writer.write(window, np.where(blocks[place] == flat, values[place], np.nan))
+def _write(writer: RasterWriter, pieces: Owners | Pieces, values: np.ndarray) -> None:
+    for window in writer.grid.windows():
+        writer.write(window, pieces.placed(values, window))

@@ -1,14 +1,18 @@
 """Find the grid that a table of block centres lies on. Sizes run east, north, up in it."""
 
+from dataclasses import replace
+
 import numpy as np
 import scipy
 from affine import Affine
 
-from ..data.grid import Grid
+from ..data.grid import MAX_LEVELS, Grid
 from ..feedback import InputError
 
 TOLERANCE = 0.02  # of a block: centres are written to few decimals
 SUBSAMPLE = 100_000
+MOST_CUTS, MOST_DIPPING_CUTS = 20, 8  # of a parent's side
+FINE_ENOUGH, MOST_FINE_BLOCKS = 1_000_000, 30_000_000
 
 
 def find_grid(
@@ -42,19 +46,62 @@ def find_grid(
 
 
 def upright_grid(
-    xyz: np.ndarray, sizes: np.ndarray | None, axes: np.ndarray, rotation: float, block: np.ndarray
-) -> tuple[Grid, np.ndarray]:
-    """As `find_grid`, for a model whose `axes` dip. The grid holds all of its blocks."""
-    own, sizes = find_grid(xyz @ axes.T, sizes, 0, np.full(3, np.nan))
-    size = np.where(np.isnan(block), own.spacing[::-1], block)
+    xyz: np.ndarray,
+    own: Grid,
+    sizes: np.ndarray,
+    axes: np.ndarray,
+    rotation: float,
+    block: np.ndarray,
+) -> Grid:
+    """One that holds all blocks of a model whose `axes` dip. Its `own` grid is along those axes."""
     centres, axes = (np.c_[_turned(each[:, :2], rotation), each[:, 2]] for each in (xyz, axes))
+    across = 1 / np.abs(axes / own.spacing[::-1, None]).max(axis=0)  # a parent, through its centre
+    size = np.where(np.isnan(block), across, block)
     reach = sizes @ np.abs(axes) / 2
     low, high = (centres - reach).min(axis=0), (centres + reach).max(axis=0)
     columns, rows, levels = np.ceil((high - low) / size - 1e-6).astype(int).tolist()
     transform = Affine.rotation(-rotation) @ Affine(size[0], 0, low[0], 0, -size[1], high[1])
     grid = Grid(transform, (levels, rows, columns), float(high[2]), float(size[2]))
     grid.check_size()
-    return grid, sizes
+    return grid
+
+
+def sub_block_cuts(grid: Grid, xyz: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Along levels, rows and columns, the parts of a parent that whole sub-blocks are made of."""
+    cuts = np.ones(3, int)
+    for axis, parent in enumerate(grid.spacing):
+        rows = np.flatnonzero(sizes[:, 2 - axis] < (1 - TOLERANCE) * parent)
+        if len(rows := rows[:: len(rows) // SUBSAMPLE + 1]):
+            middle, half = grid.position(xyz[rows])[:, axis], sizes[rows, 2 - axis] / parent / 2
+            faces = np.r_[middle - half, middle + half]
+            fitting = (
+                count
+                for count in range(2, MOST_CUTS + 1)
+                if np.mean(np.abs(_off_lattice(faces * count, 1)) < 2 * TOLERANCE) > 0.99
+            )
+            cuts[axis] = next(fitting, MOST_CUTS)
+    return cuts
+
+
+def dipping_cuts(grid: Grid, sub_blocks: np.ndarray) -> np.ndarray:
+    """No upright blocks fit a model that dips. The fewer its rows, the finer they must be."""
+    cuts = np.clip(np.ceil(np.cbrt(FINE_ENOUGH / grid.size)), 2, MOST_DIPPING_CUTS)
+    return np.full(3, max(int(cuts), 2 * sub_blocks.max()))
+
+
+def refined(grid: Grid, cuts: np.ndarray) -> Grid:
+    """With each block cut into so many, or into fewer if the grid would be too large."""
+    cuts = cuts.copy()
+    cuts[0] = min(cuts[0], MAX_LEVELS // grid.shape[0])
+    while cuts.max() > 1 and grid.size * cuts.prod() > MOST_FINE_BLOCKS:
+        cuts[np.where(cuts > 1, grid.spacing / cuts, np.inf).argmin()] -= 1
+    levels, rows, columns = (cuts * grid.shape).tolist()
+    return replace(
+        grid,
+        transform=grid.transform @ Affine.scale(1 / int(cuts[2]), 1 / int(cuts[1])),
+        shape=(levels, rows, columns),
+        block_height=grid.block_height / int(cuts[0]),
+    )
 
 
 def _parent_size(centres: np.ndarray, sizes: np.ndarray) -> float:

@@ -1,9 +1,9 @@
-"""Share blocks of any size among a grid's blocks, by volume."""
+"""Put rows of any size into a grid's blocks: each block takes one row, or a mean by volume."""
 
 import numpy as np
 import pandas as pd
 
-from ..data.grid import Grid
+from ..data.grid import Grid, Window
 from ..drillholes.trajectory import ragged_range
 from ..feedback import InputError
 from ..kernels import kernel
@@ -12,6 +12,86 @@ from .lattice import TOLERANCE
 MAX_PIECES = 100_000_000
 # Even points in a block. No two share a coordinate, so thin sub-blocks get their due.
 PROBES = (np.arange(101)[:, None] * [1, 40, 85] % 101 + [0.47, 0.51, 0.53]) / 101
+
+MIDDLE = 0.487, 0.509, 0.511  # of a block: just off its centre, where sub-blocks often meet
+CORE = 0.9  # of a row's size. Rows whose cores share a point overlap by more than rounding.
+WHOLE = 0.02  # a block within this share of full is full
+
+
+class Owners:
+    """Each block takes the row that holds its middle, so no grade is diluted.
+
+    That is exact if rows are made of whole blocks, and otherwise right on average.
+    """
+
+    def __init__(
+        self, grid: Grid, xyz: np.ndarray, sizes: np.ndarray, axes: np.ndarray | None = None
+    ) -> None:
+        """`axes` are those of rows that dip. Other rows lie square to the grid."""
+        turn = np.diag(grid.spacing)[:, ::-1].copy() if axes is None else grid.axes @ axes.T
+        self.grid, self._owners = grid, np.zeros(grid.shape, np.int32)  # a row's index, plus 1
+        self.is_overlapping, counts = np.zeros(len(xyz), bool), np.zeros(len(xyz))
+        middles, halves = grid.position(xyz) - MIDDLE, np.divide(sizes, 2, order="C")
+        spans = np.abs(np.linalg.inv(turn))
+        _claim(self._owners, counts, self.is_overlapping, middles, halves, turn, spans)
+        self.volumes = sizes.prod(axis=1)
+        self.taken = counts * grid.spacing.prod()  # the volume that each row has in the grid
+
+    def filled(self, present: np.ndarray, density: np.ndarray | None = None) -> np.ndarray:
+        return present
+
+    def mean(self, values: np.ndarray, density: np.ndarray | None) -> np.ndarray:
+        return values
+
+    def majority(self, codes: np.ndarray) -> np.ndarray:
+        return np.where(codes < 0, np.nan, codes)
+
+    def placed(self, values: np.ndarray, window: Window) -> np.ndarray:
+        """What those three give, in a window's blocks."""
+        owners = self._owners[window]
+        return np.where(owners > 0, values[owners - 1], np.nan)
+
+
+@kernel
+def _claim(
+    owners: np.ndarray,
+    counts: np.ndarray,
+    is_overlapping: np.ndarray,
+    middles: np.ndarray,
+    halves: np.ndarray,
+    turn: np.ndarray,
+    spans: np.ndarray,
+) -> None:
+    first, end = np.empty(3, np.int64), np.empty(3, np.int64)
+    for row in range(len(middles)):
+        x, y, z = halves[row, 0], halves[row, 1], halves[row, 2]
+        for axis in range(3):
+            reach = x * spans[0, axis] + y * spans[1, axis] + z * spans[2, axis]
+            first[axis] = max(np.ceil(middles[row, axis] - reach), 0)
+            end[axis] = min(np.floor(middles[row, axis] + reach) + 1, owners.shape[axis])
+        for level in range(first[0], end[0]):
+            for line in range(first[1], end[1]):
+                for column in range(first[2], end[2]):
+                    cell = level, line, column
+                    depth, other = _depth(cell, row, middles, halves, turn), owners[cell] - 1
+                    if depth < 1 and other < 0:
+                        owners[cell] = row + 1
+                        counts[row] += 1
+                    elif depth < CORE and _depth(cell, other, middles, halves, turn) < CORE:
+                        is_overlapping[row] = is_overlapping[other] = True
+
+
+@kernel
+def _depth(
+    cell: tuple[int, int, int], row: int, middles: np.ndarray, halves: np.ndarray, turn: np.ndarray
+) -> float:
+    """0 at the row's centre, and 1 on its faces."""
+    a, b, c = cell[0] - middles[row, 0], cell[1] - middles[row, 1], cell[2] - middles[row, 2]
+    most = 0.0
+    for axis in range(3):
+        along = a * turn[0, axis] + b * turn[1, axis] + c * turn[2, axis]
+        most = max(most, abs(along) / halves[row, axis])
+    return most
 
 
 class Pieces:
@@ -24,6 +104,8 @@ class Pieces:
         cut = _square(grid, xyz, sizes) if axes is None else _dipping(grid, xyz, sizes, axes)
         self.grid, (self.row, flat, self.share) = grid, cut
         self.blocks, self.block = np.unique(flat, return_inverse=True)
+        is_over = np.bincount(self.block, self.share) > 1 + 5 * WHOLE
+        self.is_overlapping = np.bincount(self.row, is_over[self.block], len(xyz)) > 0
 
     def filled(self, present: np.ndarray, density: np.ndarray | None = None) -> np.ndarray:
         """The share of each block that the `present` rows fill: of its mass, given a density."""
@@ -51,6 +133,12 @@ class Pieces:
         result = np.full(len(self.blocks), np.nan)
         result[volumes["block"]] = volumes["code"]  # the largest comes last
         return result
+
+    def placed(self, values: np.ndarray, window: Window) -> np.ndarray:
+        """What those three give, in a window's blocks."""
+        flat = np.ravel_multi_index(np.ogrid[window], self.grid.shape)
+        place = np.searchsorted(self.blocks, flat).clip(max=len(self.blocks) - 1)
+        return np.where(self.blocks[place] == flat, values[place], np.nan)
 
 
 def _check_count(counts: np.ndarray) -> None:

@@ -23,10 +23,8 @@ def run(
     output: Path = declare.folder_out("Folder for the rasters"),
     fields: list[str] | None = declare.fields("Fields (all, if none is chosen)"),
     crs: str | None = declare.crs("CRS, unless it is a mine grid"),
-    block_size: float | None = declare.positive("Block size (the parents', if not set)").advanced,
-    block_height: float | None = declare.positive(
-        "Block height (the parents', if not set)"
-    ).advanced,
+    block_size: float | None = declare.positive("Block size, to merge rows into").advanced,
+    block_height: float | None = declare.positive("Block height, to merge rows into").advanced,
     rotation: float | None = declare.number(
         "Azimuth of the model's y axis (found, if not set)", None, -360, 360
     ).advanced,
@@ -48,9 +46,9 @@ def run(
     sub-blocks or uneven cells, their sizes. The usual column names are recognised, and so are
     Datamine's rotated models. Text becomes classes, and codes such as -99 become nodata.
 
-    Sub-blocks are merged into their parents: numbers by volume, or by mass if there is a density
-    column, and classes by majority. That dilutes grades, so tonnes above a cut-off will change.
-    Corners given in place of centres cannot be detected.
+    Sub-blocks and models that dip get finer blocks, so that their grades are not diluted. Give a
+    block size to merge them instead: numbers by volume, or by mass if there is a density column,
+    and classes by majority. Corners given in place of centres cannot be detected.
     """
     columns = {"x": x_field, "y": y_field, "z": z_field}
     columns |= {"dx": dx_field, "dy": dy_field, "dz": dz_field}

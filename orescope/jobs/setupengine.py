@@ -43,6 +43,8 @@ def run() -> Result:
                 partial(job("krige"), samples, ["Cu_pct"], folder, block_size=50),
                 partial(job("simulate"), samples, "Cu_pct", folder / "sim", 0.3, 2, block_size=100),
                 partial(job("flagsolid"), [solid], folder / "solid.tif"),
+                partial(job("exportblocks"), [blocks], folder / "blocks.csv"),
+                partial(job("importblocks"), folder / "blocks.csv", folder / "imported"),
                 partial(job("vectorevidence"), made["FAULTS"], folder / "faults.tif"),
                 partial(job("filtergrid"), made["MAGNETICS"], "rtp", folder / "rtp.tif"),
                 partial(learn, method="forest"),

@@ -203,8 +203,12 @@ def datamine(**fields):
         ({"ANGLE1": 90, "ANGLE2": 30}, [30.98, -15, -6.34]),
     ],
 )
-def test_rotated_datamine_models(tmp_path, angles, rich):
-    (path,) = importblocks.run(datamine(**angles), tmp_path).values["LAYERS"]
+@pytest.mark.parametrize("size", [None, 10])
+def test_rotated_datamine_models(tmp_path, angles, rich, size):
+    (path,) = importblocks.run(datamine(**angles), tmp_path, block_size=size).values["LAYERS"]
+    if not size:  # 36 of the 240 blocks are rich
+        gradetonnage.run(path, "0.6", 1, unit="percent", output=tmp_path / "rich.gpkg")
+        assert_allclose(read(tmp_path / "rich.gpkg")[["volume", "grade"]], [[36_000, 1]], 0.01)
     assert_allclose(totals(path, tmp_path), [240_000, 0.575], rtol=0.005)
     excess = np.nan_to_num(read_raster(path) - 0.5)
     if (beside := tmp_path / "CU_filled.tif").exists():

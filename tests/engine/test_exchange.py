@@ -105,10 +105,32 @@ SUB_BLOCKS = (
 )
 
 
-def test_sub_blocks_keep_their_tonnes_and_metal(tmp_path):
-    grade, density, rock = importblocks.run(table(tmp_path, "m", SUB_BLOCKS), tmp_path).values[
-        "LAYERS"
-    ]
+def test_sub_blocks_keep_their_tonnes_above_every_cutoff(tmp_path):
+    made = importblocks.run(table(tmp_path, "m", SUB_BLOCKS), tmp_path).values
+    grade, density, rock = made["LAYERS"]
+    assert "".join(class_names(rock)[0, 0]) == "aaaabaaabbbb"
+    gradetonnage.run(grade, "0, 2.5, 3.5", density_raster=density, output=tmp_path / "t.gpkg")
+    found = read(tmp_path / "t.gpkg")[["tonnes", "metal"]]
+    assert_allclose(found, [[5500, 120], [2000, 70], [1000, 40]], rtol=1e-6)
+
+
+def test_a_vein_of_uneven_sub_blocks_is_not_diluted(tmp_path):
+    """Each parent of 10 m is split where the vein leaves it, as Datamine does."""
+    random = np.random.default_rng(0)
+    x, y = np.mgrid[:30, :30].reshape(2, -1) * 10 + 5
+    widths = random.uniform(0.5, 3, len(x))
+    ore = pd.DataFrame({"x": x, "y": y, "z": widths / 2, "dz": widths, "Cu_pct": 5})
+    waste = ore.assign(z=5 + widths / 2, dz=10 - widths, Cu_pct=0.1)
+    model = pd.concat([ore, waste, waste.assign(z=15, dz=10)]).assign(dx=10, dy=10)
+    grade = importblocks.run(model, tmp_path).values["FIRST"]
+    gradetonnage.run(grade, "2", 1, output=tmp_path / "t.gpkg")
+    found = read(tmp_path / "t.gpkg")[["volume", "grade"]]
+    assert_allclose(found, [[100 * widths.sum(), 5]], rtol=0.02)
+
+
+def test_merged_sub_blocks_keep_their_tonnes_and_metal(tmp_path):
+    made = importblocks.run(table(tmp_path, "m", SUB_BLOCKS), tmp_path, block_size=10).values
+    grade, density, rock = made["LAYERS"]
     assert_allclose(centres(grade).reshape(-1, 3), [[105, 205, 5], [115, 205, 5], [125, 205, 5]])
     assert_allclose(read_raster(grade).ravel(), [1, 2.8, 3])
     assert list(class_names(rock).ravel()) == ["a", "a", "b"]
@@ -187,7 +209,8 @@ def test_a_shell_follows_the_grade_between_centres(tmp_path):
 
 
 def test_partly_filled_blocks_stay_so(tmp_path):
-    grade = importblocks.run(table(tmp_path, "m", SUB_BLOCKS), tmp_path).values["FIRST"]
+    made = importblocks.run(table(tmp_path, "m", SUB_BLOCKS), tmp_path, block_size=10)
+    grade = made.values["FIRST"]
     blockcalculator.run([grade], "CU_PCT * 1", tmp_path / "same.tif")
     exportblocks.run([tmp_path / "same.tif"], tmp_path / "same.csv")
     (again,) = importblocks.run(tmp_path / "same.csv", tmp_path / "again").values["LAYERS"]
@@ -203,7 +226,7 @@ def test_unit_rows_codes_and_air(tmp_path):
     grade, density, category = importblocks.run(table(tmp_path, "m", rows), tmp_path).values[
         "LAYERS"
     ]
-    assert list(read_raster(category).ravel()) == [1, 3]
+    assert read_raster(category)[:, 0].T.tolist() == [[1] * 5, [1, 1, 3, 3, 3]]
     gradetonnage.run(grade, "0", density_raster=density, unit="percent", output=tmp_path / "t.gpkg")
     assert_allclose(read(tmp_path / "t.gpkg")[["tonnes", "metal"]], [[4800, 78]], rtol=1e-6)
 

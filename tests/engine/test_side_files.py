@@ -173,7 +173,9 @@ def test_what_is_made_from_a_released_raster_holds_no_samples(tmp_path):
 
 @pytest.mark.parametrize("is_first_format", [False, True])
 def test_shares_are_refused_once_their_raster_is_clipped(tmp_path, is_first_format):
-    importblocks.run(data("cases/filled-sidecar/model.csv"), tmp_path)
+    importblocks.run(
+        data("cases/filled-sidecar/model.csv"), tmp_path, block_size=10, block_height=10
+    )
     path = tmp_path / "Cu_pct.tif"
     if is_first_format:
         with rasterio.open(path, "r+") as file:
