@@ -52,7 +52,7 @@ def _hills(folder: Path, times: int, seed: int) -> None:
     geopandas.GeoSeries(np.concatenate(placed), crs=32645).to_file(folder / "mines.gpkg")
 
 
-def _inputs(folder: Path, times: int, seed: int) -> None:
+def write_inputs(folder: Path, times: int, seed: int) -> None:
     random = np.random.default_rng(seed)
     exampledata.run(folder, holes=60 * times, seed=seed)
     trimesh.creation.icosphere(3, 200).subdivide_to_size(30 / times**0.5).apply_translation(
@@ -96,9 +96,8 @@ def _inputs(folder: Path, times: int, seed: int) -> None:
     pd.concat([past] * 10).to_csv(folder / "planned.csv", index=False)
 
 
-def workload(folder: Path, times: int, seed: int) -> Steps:
-    """In an order that they can run in. A name with a dot or a slash is a file in the folder."""
-    _inputs(folder, times, seed)
+def workload(times: int) -> Steps:
+    """In an order that they can run in. A tool that runs twice is timed the second time."""
     size, cell = round(10 / times ** (1 / 3), 2), round(100 / times**0.5, 1)
     blocks, ore = ["blocks/Cu_pct.tif", "blocks/Mo_ppm.tif"], {"ore_field": "Cu_pct", "cutoff": 0.3}
     holes = {"collars": "collars.gpkg", "surveys": "surveys.csv"}
@@ -157,13 +156,15 @@ def workload(folder: Path, times: int, seed: int) -> Steps:
         ),
         (
             "trainprospectivity",
-            {"evidence": blocks, "known": "samples.gpkg", "model": "ore.orescope"} | ore,
+            {"evidence": blocks, "known": "samples.gpkg", "model": "ore.orescope"}
+            | {"output": "trained.tif"}
+            | ore,
         ),
         (
             "applyprospectivity",
             {"evidence": blocks, "model": "ore.orescope", "output": "score.tif"},
         ),
-        ("targets", {"input": "score.tif", "known": "samples.gpkg", "output": "targets.gpkg"}),
+        ("targets", {"input": "trained.tif", "known": "samples.gpkg", "output": "targets.gpkg"}),
         ("simulate", grade | {"block_size": size, "output": "simulated/"}),
         ("planholes", grade | {"budget": 3000 * times, "output": "plan.gpkg"}),
         ("view3d", {"holes": "core.gpkg", "blocks": blocks, "output": "view.html"}),
@@ -215,7 +216,7 @@ def workload(folder: Path, times: int, seed: int) -> Steps:
         ("unmiximage", members | {"input": "wide_image.tif", "output": "fractions/"}),
         (
             "terrainchange",
-            {"before": "wide_terrain_before.tif", "after": "wide_terrain.tif", "output": "cut.tif"},
+            {"before": "wide_terrain_before.tif", "after": "wide_terrain.tif", "output": "dz.tif"},
         ),
         ("trainterrain", {"dem": "hills.tif", "known": "mines.gpkg", "model": "mines.orescope"}),
         (

@@ -208,10 +208,21 @@ def run(job, source, destination, **changes):
     return importlib.import_module(f"orescope.jobs.{job}").run(**arguments)
 
 
-def run_all(folder):
+def needed_for(jobs):
+    """Those jobs, and the earlier ones that make their inputs."""
+    needed, files = [], set()
+    for job, (inputs, _, outputs) in reversed(RUNS.items()):
+        if job in jobs or any(file.startswith(*outputs.values()) for file in files):
+            needed.insert(0, job)
+            for each in inputs.values():
+                files.update(each if isinstance(each, list) else [each])
+    return needed
+
+
+def run_all(folder, jobs=RUNS):
     run("exampledata", folder, folder, output=folder)
     (folder / "solid.obj").write_text(PYRAMID)
-    return {job: run(job, folder, folder) for job in RUNS}
+    return {job: run(job, folder, folder) for job in needed_for(jobs)}
 
 
 if __name__ == "__main__":
