@@ -8,9 +8,8 @@ import secrets
 import tempfile
 from pathlib import Path
 
-from _timing import heading, row, timed
+from _timing import heading, in_qgis, row, timed
 from kriging import SPHERE, peer
-from tools import through_qgis
 
 from orescope.data.grid import cells_of
 from orescope.data.samples import Samples
@@ -48,7 +47,7 @@ def chain(data: Path, folder: Path, safeguards: bool) -> dict[str, float]:
     }
     for job in ("krige", "informationvalue", "trainprospectivity", "targets"):
         steps[job]["report"] = folder / f"{job}.html"
-    return {job: through_qgis(job, arguments) for job, arguments in steps.items()}
+    return {job: in_qgis(job, arguments).seconds for job, arguments in steps.items()}
 
 
 def rival(folder: Path, elements: list[str]) -> float:
