@@ -1,8 +1,11 @@
 """The swarm against 25 plain DataLoader trainings of the same network over the same space."""
 
+import argparse
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import torch
 from _example import composites
 from _timing import heading, row, timed
@@ -12,12 +15,14 @@ from torch.utils.data import DataLoader, TensorDataset
 from orescope import Evidence, HoleKFold
 from orescope.jobs import krige
 from orescope.learning.swarm import Settings, minimise
-from orescope.learning.training import Run, Task, tune
+from orescope.learning.training import Run, Task, train, tune
 from orescope.prospectivity.baseline import reached, start
 from orescope.prospectivity.fitting import BLOCK_SPACE, corrections
 from orescope.prospectivity.networks import Correction
 
 ELEMENTS = ["Cu_pct", "Au_ppm", "Ag_ppm", "Mo_ppm", "Pb_ppm", "Zn_ppm"]
+DESIGN_SEEDS = 200  # those below this were in view when the swarm was designed
+DIGITS = 1, 2, 1, 4, 4, 4, 4
 
 
 def first_task(folder: Path, seed: int) -> Task:
@@ -50,35 +55,39 @@ def plain_training(task: Task, settings: Settings) -> Run:
     return Run(settings, loss(outputs + offset, positive).item(), {}, outputs.numpy(), [], [])
 
 
-def compare(task: Task) -> None:
-    plain, theirs = timed(
-        lambda: minimise(
-            BLOCK_SPACE, lambda flock, _: [plain_training(task, each) for each in flock], task.seed
-        )
-    )
-    fast, ours = timed(lambda: tune(task, BLOCK_SPACE, {}), 2)  # training starts its workers once
-    picks, validation = (theirs.best, ours.best), task.validation
-    aucs = (roc_auc_score(validation.positive, validation.offset + pick.outputs) for pick in picks)
-    row(
-        task.seed,
-        f"{plain:.1f}",
-        f"{fast:.2f}",
-        f"{plain / fast:.1f}",
-        " / ".join(f"{pick.cost:.4f}" for pick in picks),
-        " / ".join(f"{auc:.4f}" for auc in aucs),
-    )
+def plain_swarm(task: Task) -> Run:
+    return minimise(
+        BLOCK_SPACE, lambda flock, _: [plain_training(task, each) for each in flock], task.seed
+    ).best
+
+
+def auc(task: Task, pick: Run) -> float:
+    """On the validation set. A graded label is 0.5 at the cut-off."""
+    return roc_auc_score(task.validation.positive >= 0.5, task.validation.offset + pick.outputs)
+
+
+def compare(task: Task) -> list[float]:
+    brief = {name: span.low for name, span in BLOCK_SPACE.items()} | {"epochs": 1}
+    for training in (plain_training, train):  # so that neither is timed while it loads its code
+        training(replace(task), brief)
+    plain, theirs = timed(lambda: plain_swarm(task))
+    fast, ours = timed(lambda: tune(task, BLOCK_SPACE, {}).best)
+    return [plain, fast, plain / fast, theirs.cost, ours.cost, auc(task, theirs), auc(task, ours)]
+
+
+def show(title: object, figures: list[float]) -> None:
+    row(title, *(f"{each:.{digits}f}" for each, digits in zip(figures, DIGITS, strict=True)))
 
 
 if __name__ == "__main__":
-    heading(
-        "Swarm",
-        "Seed",
-        "Plain, s",
-        "Orescope, s",
-        "Ratio",
-        "Loss, plain / ours",
-        "AUC, plain / ours",
-    )
-    for seed in range(101, 105):
+    fresh = np.random.default_rng().integers(DESIGN_SEEDS, 10**6, 8).tolist()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("seeds", type=int, nargs="*", default=fresh, help="else eight are drawn")
+    columns = "Plain, s", "Orescope, s", "Ratio", "Plain's loss", "Ours", "Plain's AUC", "Ours"
+    seeds, results = parser.parse_args().seeds, []
+    heading("Swarm", "Seed", *columns)
+    for seed in seeds:
         with tempfile.TemporaryDirectory() as folder:
-            compare(first_task(Path(folder), seed))
+            results.append(compare(first_task(Path(folder), seed)))
+        show(seed, results[-1])
+    show("Mean", np.mean(results, axis=0).tolist())

@@ -1,9 +1,10 @@
 """Train a two-class network, and tune its settings with the swarm."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -66,6 +67,13 @@ class Examples:
         return map(Batch, *(tensor.split(1024) for tensor in self.tensors()), strict=False)
 
 
+class Epoch(NamedTuple):
+    met: list[tuple]  # batches of log odds, labels and their weights, as training met them
+    checked: list[tuple]  # the same of the validation set, afterwards
+    outputs: np.ndarray  # for the validation set
+    weights: dict[str, np.ndarray]
+
+
 @dataclass(frozen=True)
 class Task[S: Source]:
     build: Callable[[Settings], torch.nn.Module]  # whose output is log odds
@@ -75,6 +83,35 @@ class Task[S: Source]:
     by_accuracy: bool = False  # the cost is the error rate, not the log loss
     patience: int = 3  # epochs without a lower loss
     averaged: int = 1  # steps of a running mean of the weights, which is what is checked and kept
+
+    def spread[T, R](self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        """Runs trainings side by side."""
+        return in_processes(work, items)
+
+    def epochs(
+        self, settings: Settings, network: torch.nn.Module, shuffling: torch.Generator
+    ) -> Iterator[Epoch]:
+        """Trains for as long as it is asked to."""
+        kept = placed(deepcopy(network) if self.averaged > 1 else network)
+        network = placed(network)
+        weights = list(network.parameters())
+        step = optimiser(weights, settings["learning_rate"])
+        count = 0
+        while True:
+            met = []
+            for batch in self.training.shuffled(int(settings["batch_size"]), shuffling):
+                odds, gradients = _gradients(network, weights, batch)
+                step(gradients)
+                met.append((odds, batch.positive, batch.weight))
+                count += 1
+                if kept is not network:
+                    for mean, now in zip(kept.parameters(), weights, strict=True):
+                        mean.data.lerp_(now.data, 1 / min(count, self.averaged))
+            outputs, checked = [], []
+            for inputs, positive, offset, weight in self.validation.in_order():
+                outputs.append(outputs_of(kept, inputs))
+                checked.append((outputs[-1] + offset, positive, weight))
+            yield Epoch(met, checked, to_numpy(torch.cat(outputs)), weights_of(kept))
 
 
 @dataclass(frozen=True)
@@ -91,41 +128,22 @@ class Run:
     validation_accuracy: list[float] = field(default_factory=list)
 
 
-def _epochs(task: Task, settings: Settings) -> Iterator[Run]:
+def _runs(task: Task, settings: Settings) -> Iterator[Run]:
     """The run as it stands after each epoch."""
     with seeded(task.seed):
         network = task.build(settings)
-    kept = placed(deepcopy(network) if task.averaged > 1 else network)
-    network = placed(network)
-    shuffling = torch.Generator().manual_seed(task.seed)
-    weights = list(network.parameters())
-    step = optimiser(weights, settings["learning_rate"])
-    count = 0
+    epochs = task.epochs(settings, network, torch.Generator().manual_seed(task.seed))
     curves: list[list[float]] = [[], [], [], []]
-    for epoch in range(1, int(settings["epochs"]) + 1):
-        seen = []
-        for batch in task.training.shuffled(int(settings["batch_size"]), shuffling):
-            odds, gradients = _gradients(network, weights, batch)
-            step(gradients)
-            seen.append((odds, batch.positive, batch.weight))
-            count += 1
-            if kept is not network:
-                for mean, now in zip(kept.parameters(), weights, strict=True):
-                    mean.data.lerp_(now.data, 1 / min(count, task.averaged))
-        outputs, checked = [], []
-        for inputs, positive, offset, weight in task.validation.in_order():
-            outputs.append(outputs_of(kept, inputs))
-            checked.append((outputs[-1] + offset, positive, weight))
-        (fit_loss, fit_errors), (loss, errors) = _loss_and_error(seen), _loss_and_error(checked)
+    for number, epoch in enumerate(islice(epochs, int(settings["epochs"])), 1):
+        (fit_loss, fit_errors), (loss, errors) = map(_loss_and_error, (epoch.met, epoch.checked))
         for curve, value in zip(curves, (fit_loss, loss, 1 - fit_errors, 1 - errors), strict=True):
             curve.append(value)
-        yield Run(
-            settings | {"epochs": epoch},
-            errors if task.by_accuracy else float(np.nan_to_num(loss, nan=np.inf)),
-            {name: to_numpy(tensor).copy() for name, tensor in kept.state_dict().items()},
-            to_numpy(torch.cat(outputs)),
-            *curves,
-        )
+        cost = errors if task.by_accuracy else float(np.nan_to_num(loss, nan=np.inf))
+        yield Run(settings | {"epochs": number}, cost, epoch.weights, epoch.outputs, *curves)
+
+
+def weights_of(network: torch.nn.Module) -> dict[str, np.ndarray]:
+    return {name: to_numpy(tensor).copy() for name, tensor in network.state_dict().items()}
 
 
 def _gradients(
@@ -167,7 +185,7 @@ def _loss_and_error(batches: list[tuple]) -> tuple[float, float]:
 
 def train(task: Task, settings: Settings) -> Run:
     with one_thread(), using_device():
-        *_, last = _epochs(task, settings)
+        *_, last = _runs(task, settings)
     return last
 
 
@@ -175,7 +193,7 @@ def train_to_best(task: Task, settings: Settings, rival: float = np.inf) -> Run:
     """The best epoch of a run, which ends once its loss stalls or cannot reach the `rival` loss."""
     best, patience = None, task.patience
     with one_thread(), using_device():
-        for done, run in enumerate(_epochs(task, settings), 1):
+        for done, run in enumerate(_runs(task, settings), 1):
             best = run if best is None or run.cost < best.cost else best
             lowest = np.fmin.accumulate(run.validation_loss)
             stalled = done > patience and not lowest[-1] < lowest[-1 - patience]
@@ -190,7 +208,7 @@ def train_to_best(task: Task, settings: Settings, rival: float = np.inf) -> Run:
 def tune(task: Task, space: dict[str, Span], fixed: Settings) -> Search[Run]:
     def evaluate(particles: list[Settings], best: Run | None) -> list[Run]:
         rival = min(best.validation_loss) if best else np.inf
-        return in_processes(
+        return task.spread(
             partial(train_to_best, task, rival=rival), (fixed | each for each in particles)
         )
 

@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from ..learning.members import drawn_rows, held_out_blend
 from ..learning.swarm import Settings, Span
 from ..learning.training import Examples, Task, train, tune
-from ..parallel import in_processes
+from ..parallel import in_threads
 from ..validation.crossvalidation import cross_validate
 from ..validation.folds import balanced, group_folds
 from ..validation.metrics import Auc, Ranking
@@ -76,7 +76,7 @@ def fit_cnn(
         task = Correction({}, seed).task(*inner.partition(examples, 0))
         search = tune(task, BLOCK_SPACE if base.is_3d else SPACE, {})
         settings = search.best.settings
-    scores = cross_validate(Correction(settings, seed), examples, inner, spread=in_processes)
+    scores = cross_validate(Correction(settings, seed), examples, inner, spread=in_threads)
     before, after = (
         Auc(rows.ore, odds, inner.numbers)(rows.weight * (inner.numbers > 0))
         for odds in (examples.offset, scores.predicted)

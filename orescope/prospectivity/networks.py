@@ -1,60 +1,51 @@
 """The two networks. Each takes (rows, points, channels) and gives log odds."""
 
 from dataclasses import dataclass
-from functools import partial
-from itertools import product
+from functools import partial, reduce
 from typing import Self
 
 import numpy as np
 import torch
 from torch import nn
 
+from ..learning import dense
+from ..learning.densetask import DenseTask
 from ..learning.device import one_thread, outputs_of, placed, seeded, to_numpy
 from ..learning.swarm import Settings
-from ..learning.training import Examples, Task, train
+from ..learning.training import Examples, train
+from .patchnet import branches
 
 
 class PatchNet(nn.Module):
-    """Convolutions over a block's nearest neighbours, beside a dense layer on the whole patch.
-
-    A 2 x 2 x 2 kernel is mirrored into each corner of the 3 x 3 x 3 patch, so that it always reads
-    outward from the centre; 1 x 1 x 1 convolutions and mean pooling follow. That part favours no
-    direction, and so learns from few holes. The dense layer tells directions and scales apart.
-    A map's cell is one point, whose channels hold its surroundings, so every kernel is 1 x 1.
-    The output starts at zero, as it is a correction.
-    """
-
-    corners: torch.Tensor
+    """The network of `patchnet.branches`. Its output starts at zero, as it is a correction."""
 
     def __init__(self, points: int, channels: int, settings: Settings) -> None:
         super().__init__()
-        axes = 3 if points >= 27 else 2 if points >= 9 else 0
-        width = int(settings["width"])
-        sides, taps = (np.array(list(product(pair, repeat=axes))) for pair in ((1, 2), (0, 1)))
-        corners = (sides[:, None] * taps) @ 3 ** np.arange(axes)[::-1]
-        self.register_buffer("corners", torch.as_tensor(corners).long(), persistent=False)
-        # On patches this small, a matrix product is several times faster than nn.Conv3d.
-        sizes = [2**axes * channels] + [width] * int(settings["depth"])
-        self.convolutions = nn.ModuleList(map(nn.Linear, sizes[:-1], sizes[1:], strict=False))
-        self.output, self.dense = _at_zero(width), None
-        if units := int(settings.get("dense_width", 0)):  # not on maps, nor in release 0.1.0
-            hidden = nn.Linear(points * channels, units)
-            self.dense = nn.Sequential(nn.Flatten(), hidden, nn.ReLU(True), _at_zero(units))
+        self.stacks = []
+        for number, (taps, layers) in enumerate(branches(points, settings)):
+            self.register_buffer(f"taps{number}", torch.as_tensor(taps.ravel()), persistent=False)
+            # On patches this small, a matrix product is several times faster than nn.Conv3d.
+            sizes = [taps.shape[1] * channels, *layers.values()]
+            stack = list(map(nn.Linear, sizes[:-1], sizes[1:], strict=True))
+            for weight in stack[-1].parameters():
+                nn.init.zeros_(weight)
+            for name, layer in zip(layers, stack, strict=True):
+                if not hasattr(self, group := name.partition(".")[0]):
+                    self.add_module(group, nn.Module())
+                self.set_submodule(name, layer)
+            self.stacks.append((len(taps), stack))
 
     def forward(self, patches: torch.Tensor) -> torch.Tensor:
-        count = len(self.corners)
-        hidden = patches.index_select(1, self.corners.ravel()).view(len(patches) * count, -1)
-        for convolution in self.convolutions:
-            hidden = convolution(hidden).relu_()
-        odds = self.output(hidden).view(-1, count).mean(1)
-        return odds if self.dense is None else odds + self.dense(patches)[:, 0]
-
-
-def _at_zero(inputs: int) -> nn.Linear:
-    output = nn.Linear(inputs, 1)
-    nn.init.zeros_(output.weight)
-    nn.init.zeros_(output.bias)
-    return output
+        odds = []
+        for (places, (*layers, last)), taps in zip(
+            self.stacks, self._buffers.values(), strict=True
+        ):
+            read = patches if places == 1 else patches.index_select(1, taps)
+            hidden = read.reshape(len(patches) * places, -1)
+            for layer in layers:
+                hidden = layer(hidden).relu_()
+            odds.append(last(hidden).view(-1, places).mean(1))
+        return reduce(torch.add, odds)
 
 
 class PaperNet(nn.Module):
@@ -108,22 +99,23 @@ class Committee:
 
 @dataclass
 class Correction:
-    """One `PatchNet`, for `cross_validate`. It is here so that workers load nothing but torch."""
+    """One `PatchNet`, for `cross_validate`."""
 
     settings: Settings
     seed: int
 
     title = "Correction"
 
-    def task(self, training: Examples, validation: Examples) -> Task:
+    def task(self, training: Examples, validation: Examples) -> DenseTask:
         seed = self.seed + len(training.inputs)  # so that folds start from different weights
-        return Task(partial(PatchNet, *training.inputs.shape[1:]), training, validation, seed)
+        _, points, channels = training.inputs.shape
+        build = partial(PatchNet, points, channels)
+        return DenseTask(build, training, validation, seed, branches=partial(branches, points))
 
     def fit(self, data: Examples) -> Self:
         self.network_ = train(self.task(data, data[np.arange(1)]), self.settings).weights
         return self
 
     def predict_rows(self, data: Examples) -> np.ndarray:
-        _, points, channels = data.inputs.shape
-        network = Committee("pso_cnn", points, channels, self.settings, [self.network_])
-        return data.offset + network(data.inputs)[0]
+        shape = branches(data.inputs.shape[1], self.settings)
+        return data.offset + dense.outputs(shape, [self.network_], data.inputs)[0]

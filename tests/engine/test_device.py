@@ -25,7 +25,7 @@ from orescope import parallel
 from orescope.feedback import InputError
 from orescope.learning import device
 from orescope.learning.training import Examples, Task, train
-from orescope.prospectivity.networks import NETWORKS, Committee
+from orescope.prospectivity.networks import Committee, Correction, PaperNet
 from orescope.terrain.ground import Ground
 from orescope.terrain.learner import Terrain
 from orescope.terrain.model import score_band, score_tile
@@ -119,7 +119,10 @@ def prospect(method):
     inputs = np.random.default_rng(0).normal(size=(300, 9, 3)).astype(np.float32)
     examples = Examples(inputs, inputs[:, 0, 0] > 0, np.zeros(300))
     settings = {"batch_size": 100, "epochs": 3, "learning_rate": 0.003, "depth": 2, "width": 16}
-    run = train(Task(partial(NETWORKS[method], 9, 3), examples, examples, 0), settings)
+    paper = Task(partial(PaperNet, 9, 3), examples, examples, 0)
+    run = train(
+        paper if method == "paper" else Correction({}, 0).task(examples, examples), settings
+    )
     return Committee(method, 9, 3, settings, [run.weights])(inputs)
 
 

@@ -1,21 +1,22 @@
 import subprocess
 import sys
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.metrics import roc_auc_score
 from support import ROOT
 
+from orescope.learning import dense
 from orescope.learning.swarm import Span, minimise
 from orescope.learning.training import Examples, Task, train, train_to_best, tune
 from orescope.prospectivity.fitting import SPACE
-from orescope.prospectivity.networks import PatchNet
+from orescope.prospectivity.networks import Committee, Correction
+from orescope.prospectivity.patchnet import branches
 from orescope.validation.folds import group_folds
 from orescope.validation.metrics import Auc, Ranking
 
@@ -79,7 +80,7 @@ def test_the_swarm_beats_as_many_random_draws():
 def task():
     inputs = np.random.default_rng(0).normal(size=(900, 9, 2)).astype(np.float32)
     examples = Examples(inputs, inputs[:, :, 0].sum(axis=1) > 0, np.zeros(900))
-    return Task(partial(PatchNet, 9, 2), examples[:600], examples[600:], 3)
+    return replace(Correction({}, 0).task(examples[:600], examples[600:]), seed=3)
 
 
 def test_the_swarms_answer_is_in_bounds_gives_its_cost_and_repeats(task):
@@ -126,3 +127,29 @@ def test_training_is_torchs_adam(task):
     assert_allclose(
         train(task, settings).outputs, network(task.validation.tensors()[0]).detach(), atol=1e-5
     )
+
+
+@settings(max_examples=20)
+@given(
+    seeds,
+    st.sampled_from([1, 17, 27, 33]),
+    st.integers(1, 3),
+    st.integers(1, 20),
+    st.integers(0, 9),
+)
+def test_the_kernels_train_and_predict_as_torch_does(seed, points, depth, width, dense_width):
+    """With ragged batches, and a channel that copies the centre on most points."""
+    random = np.random.default_rng(seed)
+    inputs = random.normal(size=(90, points, 3)).astype(np.float32)
+    inputs[:, :-3, 1] = inputs[:, :1, 1]
+    examples = Examples(inputs, random.random(90), random.normal(size=90))
+    shape = {"depth": depth, "width": width, "dense_width": dense_width}
+    chosen = shape | {"batch_size": 37, "epochs": 3, "learning_rate": 0.01}
+    task = Correction(chosen, seed).task(examples[:70], examples[70:])
+    ours = train(task, chosen)
+    torchs = train(Task(task.build, task.training, task.validation, task.seed), chosen)
+    assert_allclose(ours.training_loss, torchs.training_loss, atol=1e-5)
+    assert_allclose(ours.outputs, torchs.outputs, atol=1e-4)
+    new, both = random.normal(size=inputs.shape).astype(np.float32), [ours.weights, torchs.weights]
+    expected = Committee("pso_cnn", points, 3, shape, both[::-1])(new)
+    assert_allclose(dense.outputs(branches(points, shape), both, new), expected, atol=1e-4)
