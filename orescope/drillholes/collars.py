@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from pyproj import CRS
 
 from ..data import headers
 from ..data.coordinates import coordinates, reproject
+from ..data.projections import unit_length
 from ..data.roles import LOCAL, fits
 from ..data.table import Table
 from ..feedback import InputError, log, some
@@ -115,6 +116,8 @@ def read_collars(
     xyz, source_crs, used = coordinates(table, columns, True, crs, is_stated=units.grid is not None)
     crs = crs or source_crs
     xyz[:, :2] = reproject(xyz, source_crs, crs)[:, :2]  # `units` settles the elevations
+    if source_crs and source_crs.is_projected:
+        units = replace(units, original=unit_length(source_crs))
     units, crs = units.on_grid(crs, table.name, xyz)
     if used[2] == "geometry" and np.isnan(xyz[:, 2]).all():
         table.require("z")
@@ -127,17 +130,15 @@ def read_collars(
             "columns."
         )
     middle = np.median(xyz[placed, :2], axis=0)
-    placed &= ~((xyz[:, :2] == 0) & (np.abs(middle) > FAR_COLLAR)).any(
-        axis=1
-    )  # 0 typed for "unknown"
+    is_zeroed = (xyz[:, :2] == 0) & (np.abs(middle) > FAR_COLLAR)  # 0 typed for "unknown"
+    placed &= ~is_zeroed.any(axis=1)
     problems.add("no hole id", table, written == "", written)
     problems.add("collar has no position", table, ~placed & (written != ""), written)
 
     rows = np.flatnonzero(placed & (written != ""))
     by_hole = pd.DataFrame(xyz[rows]).groupby(written[rows])
-    torn = (by_hole.transform("max") - by_hole.transform("min")).max(
-        axis=1
-    ).to_numpy() > SAME_COLLAR
+    apart = (by_hole.transform("max") - by_hole.transform("min")).to_numpy()
+    torn = apart.max(axis=1) > SAME_COLLAR
     repeat = by_hole.cumcount().to_numpy() > 0
     problems.add("collars disagree", table, rows[torn], written)
     problems.add("collar repeated", table, rows[repeat & ~torn], written)
@@ -148,12 +149,8 @@ def read_collars(
             "hole one row."
         )
     away = np.linalg.norm(xyz[rows, :2] - middle, axis=1)
-    problems.add(
-        "collar far from the rest",
-        table,
-        rows[away > max(FAR_COLLAR, 20 * np.median(away))],
-        written,
-    )
+    is_far = away > max(FAR_COLLAR, 20 * np.median(away))
+    problems.add("collar far from the rest", table, rows[is_far], written)
 
     total_depth = np.full(len(table), np.nan)
     if column := table.find("total_depth", columns.get("total_depth")):

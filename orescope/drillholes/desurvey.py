@@ -14,13 +14,14 @@ from ..data import headers
 from ..data.assays import BELOW_DETECTION, MISSING_CODES, AssayRules
 from ..feedback import InputError, check_choice
 from ..io.tables import TableInput, encoding_of
+from .angles import Angles, into_the_air
 from .collars import read_collars
 from .core import features
 from .intervals import read_intervals
 from .problems import Problems
 from .sources import Files, read_tables, with_certificates
-from .spans import Spans
-from .surveys import Angles, hole_ends, read_stations
+from .spans import Spans, whole_holes
+from .surveys import hole_ends, may_go_on, read_stations
 from .trajectory import Trajectories
 from .units import METRES, Units
 from .unsampled import UNSAMPLED, classify_gaps
@@ -52,7 +53,8 @@ class Drillholes:
         certificates: Laboratory files, whose results join the intervals by sample number.
         las: LAS logs, one for each hole, in the place of `intervals`.
         dip_convention: "negative_down", "positive_down" or "from_vertical".
-        azimuth_correction: Degrees to add to azimuths, to reach grid north.
+        azimuth_correction: Degrees to add to azimuths, to reach grid north. By default, those
+            that the table says are from magnetic or true north are corrected for their place.
         depth_unit: "metres" or "feet". Results are in the unit of the map.
         grid_unit: The same, for a mine grid with no CRS.
         below_detection: Such values count as "half" the limit, the "limit", "zero" or "missing".
@@ -74,7 +76,7 @@ class Drillholes:
     certificates: Files = None
     las: Files = None
     dip_convention: str = CHOICES["dip_convention"][0]
-    azimuth_correction: float = 0.0
+    azimuth_correction: float | None = None
     depth_unit: str = CHOICES["depth_unit"][0]
     grid_unit: str = CHOICES["grid_unit"][0]
     below_detection: str = CHOICES["below_detection"][0]
@@ -114,10 +116,9 @@ class Drillholes:
         self.holes = holes = read_collars(collars, self.collar_columns, crs, units, found)
 
         rules = AssayRules(self.below_detection, negatives, _codes(self.missing_codes))
-        hole, top, bottom, self.values = read_intervals(
+        hole, top, bottom, values = read_intervals(
             holes, intervals, self.interval_columns, rules, found
         )
-        self.spans = Spans(hole, top, bottom)
         logged = np.zeros(len(holes.rows))
         np.maximum.at(logged, hole, bottom)
 
@@ -126,19 +127,37 @@ class Drillholes:
             holes, surveys, self.survey_columns, angles, logged, found
         )
         self.paths = Trajectories(holes.xyz, stations.hole, stations.depth, stations.direction)
-        self.ends = hole_ends(holes, stations, logged)
-        found.log()
+        is_placed = self._placed()
+        if not (rows := is_placed[hole]).any():
+            found.log()
+            raise InputError(
+                f"No hole of '{intervals.name}' has a usable azimuth and dip. Check the surveys."
+            )
+        self.spans, self.values = Spans(hole, top, bottom)[rows], values[rows]
+        self.ends = hole_ends(holes, stations, logged) * is_placed
         self.gaps = classify_gaps(
             intervals,
             self.spans,
             self.values,
             holes.names,
             self.ends,
+            may_go_on(holes, stations, logged),
             self.paths,
             1 / (holes.units.grid or 1),
             "unknown" if is_probed and not self.background else self.unsampled,
             self.background,
         )
+        holes.note(found, "hole has no total depth", self.gaps.supposed.hole)
+        found.log()
+
+    def _placed(self) -> np.ndarray:
+        """Which holes have a direction that can be believed."""
+        holes, stations = self.holes, self.stations
+        start = stations.first(np.arange(len(holes.rows)))
+        is_air = into_the_air(holes.xyz, start) & (self.dip_convention == "auto")
+        holes.note(self.found, "hole points into the air", is_air)
+        holes.note(self.found, "hole points upward", (start[:, 2] > 1e-9) & ~is_air)
+        return ~(is_air | stations.unaimed)
 
     def core(self) -> GeoDataFrame:
         """The intervals as 3D lines, with `hole`, `from_depth`, `to_depth` and their values."""
@@ -148,10 +167,11 @@ class Drillholes:
         return features(self.holes.names, spans, values, self._lines(spans), self.holes.crs)
 
     def traces(self) -> GeoDataFrame:
-        """Each hole as one 3D line, with `hole` and `length`."""
-        whole = Spans(np.arange(len(self.ends)), 0 * self.ends, self.ends)
+        """Each hole as one 3D line, with `hole`, `length` and any `total_depth` that is known."""
         columns = {"hole": self.holes.names, "length": self.ends}
-        return GeoDataFrame(columns, geometry=self._lines(whole), crs=self.holes.crs)
+        columns["total_depth"] = np.where(np.isnan(self.holes.total_depth), np.nan, self.ends)
+        lines = self._lines(whole_holes(self.ends))
+        return GeoDataFrame(columns, geometry=lines, crs=self.holes.crs)
 
     def problems(self) -> GeoDataFrame:
         """Each row that was changed or left out, as a point down its hole if that has a place."""

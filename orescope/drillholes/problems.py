@@ -21,6 +21,12 @@ RULES = {
         "Matched to its collar, ignoring spaces and letter case.",
     ),
     "hole has no survey": (True, "Taken as vertical."),
+    "hole has no azimuth": (True, "Hole left out, as it is not vertical."),
+    "hole points into the air": (
+        True,
+        "Hole left out. Correct the sign of its dip or, if it is underground, set DIP_CONVENTION.",
+    ),
+    "hole has no total depth": (False, "Taken to go on below its samples, in barren rock."),
     "direction from the collar table": (
         False,
         "The collar's azimuth and dip hold for the whole hole.",

@@ -58,6 +58,8 @@ def collar_table(made: Intercepts, traces: Table | None) -> GeoDataFrame:
         xyz, line = shapely.get_coordinates(lines, include_z=True, return_index=True)
         steps = np.linalg.norm(np.diff(xyz, axis=0), axis=1) * (np.diff(line) == 0)
         depths = np.bincount(line[1:], steps, len(names))
+        if "total_depth" in traces.columns:  # a trace may end at the last survey or sample
+            depths[np.isnan(traces.numbers("total_depth"))] = np.nan
     xyz, line = shapely.get_coordinates(lines, include_z=True, return_index=True)
     placed, first = np.unique(line, return_index=True)
     collars, headings = np.full((2, len(names), 3), np.nan)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..data import headers
 from ..feedback import InputError, some
-from .spans import Overlay, Spans
+from .spans import Overlay, Spans, whole_holes
 
 TRIAL_CUTS = (95, 98, 99, 99.5, 99.9)  # percentiles
 
@@ -48,8 +48,7 @@ def selective_sampling(
     intervals: Spans, values: pd.DataFrame, ends: np.ndarray
 ) -> list[dict[str, Any]]:
     """For each grade, in the holes where it was assayed: its mean if the rest were barren."""
-    holes = Spans(np.arange(len(ends)), 0 * ends, ends)
-    overlay, rows = Overlay(intervals, holes), []
+    overlay, rows = Overlay(intervals, whole_holes(ends)), []
     for name in grade_fields(values):
         mean, sampled = overlay.mean(values[name].to_numpy())
         share = sampled.sum() / ends[sampled > 0].sum()

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from .spans import LEAST_GAP, Overlay, Spans, cut, sampled_runs
+from .spans import LEAST_GAP, Overlay, Spans, cut, sampled_runs, whole_holes
 from .trajectory import Trajectories
 
 LONG_GAP = 5.0  # m, and at least three samples' length; a shorter gap says nothing of the practice
@@ -18,6 +18,7 @@ LOW = 0.2  # in richness, which runs from 0 in the poorest samples to 1 at the m
 GROUND = 24  # the nearest assayed holes, which show how that ground was sampled
 LEAST_HOLES = 3  # sampled alike, to make it a practice
 MOST = 0.6  # the share of its holes, or of its gaps' edges, that speaks for a ground
+LONGEST_PICK = 30.0  # m; nobody drills a pre-collar to take so little core below it
 STEP = 10.0  # m, at which holes are compared with their neighbours
 MOST_BESIDE = 0.35  # the richness of the neighbours, beside all the long gaps of a ground
 
@@ -27,17 +28,22 @@ def passed_over(
     samples: Spans,
     grades: pd.DataFrame,
     ends: np.ndarray,
+    may_go_on: np.ndarray,
     paths: Trajectories,
     metre: float,
 ) -> np.ndarray:
-    """Which of the gaps are barren. With no `grades`, as in a log, every sample counts as ore."""
+    """Which of the gaps are barren. With no `grades`, as in a log, every sample counts as ore.
+
+    In a hole that `may_go_on`, a gap may reach below its known end. That part is no evidence.
+    """
     usual = np.median(samples.length)
-    is_long = gaps.length >= max(LONG_GAP * metre, 3 * usual)
+    known = np.minimum(gaps.bottom, ends[gaps.hole]) - gaps.top
+    is_long = known >= max(LONG_GAP * metre, 3 * usual)
 
     def per_hole(amounts: np.ndarray) -> np.ndarray:
         return np.bincount(gaps.hole, amounts, len(ends))
 
-    skipped = per_hole(gaps.length * is_long) / np.maximum(ends, LEAST_GAP)
+    skipped = per_hole(known * is_long) / np.maximum(ends, LEAST_GAP)
     if (skipped >= 0.25).sum() < LEAST_HOLES:
         return np.zeros(len(gaps), bool)
 
@@ -51,12 +57,16 @@ def passed_over(
     # at least stops soon after a short stretch that starts and ends in waste.
     last = np.full(len(ends), -1)
     last[samples.hole] = np.arange(len(samples))
-    goes_on = per_hole((above >= 0) & (gaps.length >= usual) & (is_long | (below < 0))) > 0
+    goes_on = per_hole((above >= 0) & (known >= usual) & (is_long | (below < 0))) > 0
     leaves_much = per_hole((above >= 0) & is_long) > 0
     in_waste = (per_hole((above < 0) & is_low[below]) > 0) & is_low[last]
     picks = ((skipped >= 0.25) & leaves_much) | ((skipped >= 0.5) & (goes_on | in_waste))
 
+    # With no total depth, a hole seems to stop at its ore. That counts if most holes nearby do.
     ground = _grounds(samples, paths, len(ends))
+    is_brief = np.bincount(samples.hole, samples.length, len(ends)) <= LONGEST_PICK * metre
+    stops = may_go_on & is_brief & (skipped >= 0.5)
+    picks |= stops & ((picks | stops)[ground].mean(axis=1) >= MOST)
 
     def around(amounts: np.ndarray) -> np.ndarray:
         """For each gap, the sum of the holes' amounts over its ground."""
@@ -78,7 +88,7 @@ def passed_over(
         return is_selective
 
     # Pre-collars do not speak for the ground, as they may well lie in ore.
-    beside, asked = np.zeros(len(gaps)), gaps.length * picks[gaps.hole]
+    beside, asked = np.zeros(len(gaps)), known * picks[gaps.hole]
     near = np.isin(gaps.hole, ground[gaps.hole[is_selective]])
     beside[near] = _richness_beside(gaps[near], samples, richness, ends, paths, STEP * metre)
     is_selective &= share_around(beside * asked, asked) <= MOST_BESIDE
@@ -142,7 +152,7 @@ def _richness_beside(
 ) -> np.ndarray:
     """Along each gap, the mean richness in the nearest other hole, with unsampled core as 0."""
     holes = np.unique(samples.hole)
-    pieces = cut(Spans(holes, 0 * ends[holes], ends[holes]), step)
+    pieces = cut(whole_holes(ends)[holes], step)
     mean, sampled = Overlay(samples, pieces).mean(richness)
     metal = np.r_[np.minimum(np.nan_to_num(mean) * sampled / pieces.length, 2), 0]
     asked = cut(gaps, step)

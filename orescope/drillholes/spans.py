@@ -44,6 +44,19 @@ class Spans:
         return cls(hole, depth / 10**DIGITS, (depth + bottom - top) / 10**DIGITS)
 
 
+def whole_holes(ends: np.ndarray) -> Spans:
+    """Each hole from its collar down to its end."""
+    return Spans(np.arange(len(ends)), np.zeros(len(ends)), ends)
+
+
+def counted_lengths(intervals: Spans, values: pd.DataFrame) -> pd.DataFrame:
+    """The weight of each value: its length, shared with any other values of the same core."""
+    overlay = Overlay(intervals, sampled_runs(intervals, LEAST_GAP))
+    return pd.DataFrame(
+        {name: overlay.shares(each.notna().to_numpy()) for name, each in values.items()}
+    )
+
+
 def sampled_runs(sampled: Spans, bridge: float) -> Spans:
     """Join sampled core into runs, across gaps shorter than `bridge`."""
     top, bottom = sampled.keys
@@ -122,6 +135,10 @@ class Overlay:
     def _weights(self, present: np.ndarray) -> np.ndarray:
         here = present[self.interval]
         return self.length * here / np.maximum(np.bincount(self.piece, here), 1)[self.piece]
+
+    def shares(self, present: np.ndarray) -> np.ndarray:
+        """The length of each interval, less the part that it cedes to others that overlap it."""
+        return np.bincount(self.interval, self._weights(present), len(present))
 
     def mean(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each composite's mean over its sampled length, and that length."""

@@ -12,6 +12,7 @@ from ..io.tables import TableInput
 from .contacts import Log
 from .core import Core, read_core
 from .sampling import TRIAL_CUTS, by_field, grade_fields, top_cut
+from .spans import counted_lengths
 
 ALL, UNLOGGED = "all", "not logged"
 MAX_SAMPLES, MAX_DOMAINS = 5_000_000, 100
@@ -94,6 +95,7 @@ class Statistics:
             "Filter it to one deposit.",
         )
         self.values = _grades(core, fields)
+        self.lengths = counted_lengths(core.spans, self.values)
         self.log = Log.of(core, geology, domain_field)
         self.domains = self.log.at(core.spans) if self.log else np.full(len(core.spans), ALL)
         self.domains = np.where(pd.isna(self.domains), UNLOGGED, self.domains)
@@ -106,9 +108,10 @@ class Statistics:
     def parts(self, field: str) -> list[Assayed]:
         """The whole, and then each domain, the one with the most metal first."""
         spans, grades = self.core.spans, self.values[field].to_numpy()
+        lengths = self.lengths[field].to_numpy()
 
         def part(domain: str, rows: np.ndarray) -> Assayed:
-            return Assayed(field, domain, grades[rows], spans.length[rows], spans.hole[rows])
+            return Assayed(field, domain, grades[rows], lengths[rows], spans.hole[rows])
 
         known = np.flatnonzero(np.isfinite(grades))
         groups = pd.Series(known).groupby(self.domains[known]) if self.log else []

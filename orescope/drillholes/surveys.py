@@ -1,15 +1,13 @@
 """Read survey stations, from the survey table and the collar table, into trajectories."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..data.angles import directions
-from ..data.recognition import candidates, how_to_choose, settled
-from ..data.roles import INCLINATIONS, LOCAL, ROLES, ZENITHS
+from ..data.angles import azimuth_of, dip_of, directions
 from ..data.table import Table
 from ..feedback import InputError, log
+from .angles import Angles, Readings, read_angles
 from .collars import Collars
 from .problems import Problems
 from .trajectory import MAX_DEPTH, bend, depth_key
@@ -18,12 +16,9 @@ SHARP_BEND = np.radians(30)
 INSTRUMENT_ERROR = np.radians(2)  # between two readings
 # Radians per metre. Rods break at the first, and a hole seldom turns at the second.
 IMPOSSIBLE_TURN, UNUSUAL_TURN = np.radians([1, 0.15])
-FAN = 5.0  # map units within which holes share a drill site
-FLATTEST_FROM_SURFACE = 30  # degrees
-
-
-class AmbiguousDips(InputError):
-    """The table does not show whether a positive dip points up or down."""
+NEAR_COLLAR = 60.0  # m, within which a hole keeps its azimuth
+STEEPEST_AIMED = 75  # degrees; the azimuth of a steeper hole wanders
+ANOTHER_NORTH, FEWEST_COMPARED = 4.0, 5  # degrees between two tables, in so many holes
 
 
 @dataclass(frozen=True)
@@ -31,22 +26,22 @@ class Stations:
     hole: np.ndarray
     depth: np.ndarray
     direction: np.ndarray
-    conventions: tuple[str, ...] = ()  # how the tables' dips were read
+    readings: tuple[Readings, ...] = ()  # of the tables that they came from
+    unaimed: np.ndarray | bool = False  # which holes are inclined, but have no azimuth
 
-    def plus(self, other: Stations, wanted: np.ndarray) -> Stations:
-        """With the wanted ones of some other stations, sorted."""
-        hole, depth = np.r_[self.hole, other.hole[wanted]], np.r_[self.depth, other.depth[wanted]]
-        order = np.lexsort((depth, hole))
-        direction = np.r_[self.direction, other.direction[wanted]]
-        return Stations(
-            hole[order], depth[order], direction[order], self.conventions + other.conventions
+    def __getitem__(self, rows: np.ndarray) -> Stations:
+        return Stations(self.hole[rows], self.depth[rows], self.direction[rows], self.readings)
+
+    def plus(self, other: Stations) -> Stations:
+        hole, depth = np.r_[self.hole, other.hole], np.r_[self.depth, other.depth]
+        both = Stations(
+            hole, depth, np.r_[self.direction, other.direction], self.readings + other.readings
         )
+        return both[np.lexsort((depth, hole))]
 
-
-@dataclass(frozen=True)
-class Angles:
-    dip_convention: str = "auto"  # or "negative_down", "positive_down", "from_vertical"
-    azimuth_correction: float = 0.0  # degrees added, to reach grid north
+    def first(self, holes: np.ndarray) -> np.ndarray:
+        """The direction of each of these holes, at its first station."""
+        return self.direction[np.searchsorted(self.hole, holes)]
 
 
 def read_stations(
@@ -58,54 +53,89 @@ def read_stations(
     problems: Problems,
 ) -> Stations:
     """At least one station for every hole. `logged` is each one's deepest interval."""
-    count = len(collars.rows)
+    holes = np.arange(count := len(collars.rows))
     stations = Stations(np.zeros(0, int), np.zeros(0), np.zeros((0, 3)))
+    is_inclined = np.zeros(count, bool)
     if table is not None:
-        stations = _surveyed(collars, table, columns, angles, logged, problems)
+        hole, names = collars.match(table, collars.shared_id(table, columns.get("hole")), problems)
+        stations = _surveyed(collars, table, hole, names, columns, angles, logged, problems)
+        is_inclined = np.isin(holes, hole[stations.readings[0].is_inclined])
+        top, below = (
+            replace(stations[stations.depth == 0], readings=()),
+            stations[stations.depth > 0],
+        )
+        stations = below.plus(_from_one_north(collars, top, below))
 
     # The chosen azimuth and dip columns may be the collar table's too.
     chosen = {r: c for r, c in columns.items() if table is None or c in collars.table.columns}
     if collars.table.find("dip", chosen.get("dip")):
         hole = np.full(len(collars.table), -1)
-        hole[collars.rows] = np.arange(count)
-        direction, convention = _directions(collars, collars.table, hole, chosen, angles)
-        direction = direction[collars.rows]
-        at_collar = Stations(np.arange(count), np.zeros(count), direction, (convention,))
+        hole[collars.rows] = holes
+        readings = read_angles(collars, collars.table, hole, chosen, angles)
+        is_inclined |= readings.is_inclined[collars.rows]
+        planned = Stations(holes, np.zeros(count), readings.direction[collars.rows], (readings,))
+        planned = _from_one_north(collars, planned, stations)
+        direction = planned.direction
         usable = np.isfinite(direction).all(axis=1)
-        alone = usable & ~np.isin(at_collar.hole, stations.hole)
+        alone = usable & ~np.isin(holes, stations.hole)
         if table is not None:
             collars.note(problems, "direction from the collar table", alone)
-        first = stations.direction[np.searchsorted(stations.hole, at_collar.hole[usable & ~alone])]
-        agrees = alone.copy()
-        agrees[usable & ~alone] = bend(first, direction[usable & ~alone]) < SHARP_BEND
-        stations = stations.plus(
-            at_collar, agrees & ~np.isin(at_collar.hole, stations.hole[stations.depth == 0])
-        )
+        agrees, both = alone.copy(), usable & ~alone
+        agrees[both] = bend(stations.first(holes[both]), direction[both]) < SHARP_BEND
+        agrees[stations.hole[stations.depth == 0]] = False
+        stations = stations.plus(planned[agrees])
 
-    unsurveyed = ~np.isin(np.arange(count), stations.hole)
-    collars.note(problems, "hole has no survey", unsurveyed)
-    vertical = Stations(np.arange(count), np.zeros(count), np.tile([0.0, 0.0, -1.0], (count, 1)))
-    stations = stations.plus(vertical, unsurveyed)
-    start = stations.direction[np.searchsorted(stations.hole, np.arange(count))]
-    collars.note(problems, "hole points upward", start[:, 2] > 1e-9)
-    return stations
+    unsurveyed = ~np.isin(holes, stations.hole)
+    collars.note(problems, "hole has no survey", unsurveyed & ~is_inclined)
+    collars.note(problems, "hole has no azimuth", unsurveyed & is_inclined)
+    vertical = Stations(holes, np.zeros(count), np.tile([0.0, 0.0, -1.0], (count, 1)))
+    return replace(stations.plus(vertical[unsurveyed]), unaimed=unsurveyed & is_inclined)
+
+
+def _from_one_north(collars: Collars, planned: Stations, surveyed: Stations) -> Stations:
+    """Stations at collars, turned to the north of the `surveyed` ones if most are off by one angle.
+
+    A rig is lined up on grid north, but the instrument in the hole is often a compass.
+    """
+    holes, first = np.unique(surveyed.hole, return_index=True)
+    _, own, other = np.intersect1d(planned.hole, holes, return_indices=True)
+    above, below = planned.direction[own], surveyed.direction[first[other]]
+    apart = (azimuth_of(below) - azimuth_of(above) + 180) % 360 - 180
+    is_near = surveyed.depth[first[other]] * (collars.units.grid or 1) <= NEAR_COLLAR
+    apart = apart[is_near & (np.abs(dip_of(above)) <= STEEPEST_AIMED)]
+    if len(apart) < FEWEST_COMPARED or abs(turn := np.median(apart)) < ANOTHER_NORTH:
+        return planned
+    if np.mean(np.abs(apart - turn) < ANOTHER_NORTH / 2) < 2 / 3:
+        return planned
+    if not surveyed.readings[0].is_north_known:
+        raise InputError(
+            f"In most holes of '{collars.table.name}', the surveyed azimuth is about "
+            f"{abs(turn):.0f} degrees {'more' if turn > 0 else 'less'} than that at the collar, so "
+            "one of them is not from grid north. If the collars' azimuths are right, set "
+            f"AZIMUTH_CORRECTION to {-turn:.1f}. If the surveys are, set it to 0."
+        )
+    log.info("Azimuths at the collars are turned by %.1f degrees, to match the surveys.", turn)
+    turned = directions(azimuth_of(planned.direction) + turn, dip_of(planned.direction))
+    return replace(planned, direction=turned)
 
 
 def _surveyed(
     collars: Collars,
     table: Table,
+    hole: np.ndarray,
+    names: np.ndarray,
     columns: dict[str, str | None],
     angles: Angles,
     logged: np.ndarray,
     problems: Problems,
 ) -> Stations:
-    hole, names = collars.match(table, collars.shared_id(table, columns.get("hole")), problems)
     depth = np.zeros(len(table))
     if table.find("depth", columns.get("depth")) or len(set(names)) < len(table):
         column = table.require("depth", columns.get("depth"))
         depth = table.numbers(column) * collars.units.of_depth(column)
         table.log_use(depth=column)
-    direction, convention = _directions(collars, table, hole, columns, angles)
+    readings = read_angles(collars, table, hole, columns, angles)
+    direction = readings.direction
 
     usable = np.isfinite(direction).all(axis=1) & (depth >= 0) & (depth <= MAX_DEPTH)
     if not (usable & (hole >= 0)).any():
@@ -160,7 +190,7 @@ def _surveyed(
         (f"at {d:g}" for d in depth[rows[past]]),
         depth,
     )
-    return Stations(hole[rows], depth[rows], direction[rows], (convention,))
+    return Stations(hole[rows], depth[rows], direction[rows], (readings,))
 
 
 def _farthest(collars: Collars, logged: np.ndarray) -> np.ndarray:
@@ -176,75 +206,7 @@ def hole_ends(collars: Collars, stations: Stations, logged: np.ndarray) -> np.nd
     return ends
 
 
-def _directions(
-    collars: Collars, table: Table, hole: np.ndarray, columns: dict[str, str | None], angles: Angles
-) -> tuple[np.ndarray, str]:
-    """Each row's unit vector, NaN where its angles are impossible; and the dip convention."""
-    dip_column = table.require("dip", columns.get("dip"))
-    dip = table.numbers(dip_column)
-    convention = angles.dip_convention
-    if convention == "auto":
-        known = hole >= 0
-        convention = _infer_convention(table.name, dip_column, dip[known], hole[known], collars.xyz)
-    dip = {"negative_down": dip, "positive_down": -dip, "from_vertical": dip - 90}[convention]
-    dip = np.where(np.abs(dip) <= 90, dip, np.nan)
-
-    azimuth = np.zeros(len(table))
-    if (np.abs(dip) < 90).any():
-        column = table.require("azimuth", columns.get("azimuth") or _local_azimuth(collars, table))
-        azimuth = np.where(np.abs(dip) == 90, 0, table.numbers(column))
-        azimuth[np.abs(azimuth) > 360] = np.nan
-        table.log_use(azimuth=column)
-        if re.search("mag|磁", column, re.I) and not angles.azimuth_correction:
-            log.warning("'%s' is magnetic. Set AZIMUTH_CORRECTION to reach grid north.", column)
-    table.log_use(dip=dip_column)
-    log.info("%s: dips are read as %s.", table.name, convention.replace("_", " "))
-    return directions(azimuth + angles.azimuth_correction, dip), convention
-
-
-def _local_azimuth(collars: Collars, table: Table) -> str | None:
-    """Collars on a mine grid go with the azimuths of that grid."""
-    local = [c for c, fit in candidates(table, "azimuth").items() if re.search(LOCAL, fit.rest)]
-    if not (local and collars.is_local):
-        return None
-    return settled(table, local, "azimuth", how_to_choose("azimuth"))
-
-
-def _infer_convention(
-    source: str, column: str, dip: np.ndarray, hole: np.ndarray, collars: np.ndarray
-) -> str:
-    """Most holes go down, so the table as a whole shows which sign means that."""
-    dip, hole = dip[np.abs(dip) <= 180], hole[np.abs(dip) <= 180]
-    if not len(dip):
-        return "negative_down"
-    holes, first = np.unique(hole, return_index=True)
-    at_start = dip[first]
-    named = fit.name if (fit := ROLES["dip"].fit(column)) else ""
-    if re.fullmatch(ZENITHS, named) or (
-        re.fullmatch(INCLINATIONS, named)
-        and dip.min() >= 0
-        and (dip.max() > 90 or np.median(at_start) < 20)
-    ):
-        return "from_vertical"
-    signs = np.sign(np.bincount(hole, dip))[holes]
-    positive, negative = int((signs > 0).sum()), int((signs < 0).sum())
-    is_mixed = min(positive, negative) > (positive + negative) / 4
-    if positive <= negative:
-        if is_mixed:
-            log.warning(
-                "%s: %d holes have positive dips and %d negative. Negative is taken as down, as in "
-                "an underground fan; set the dip convention if that is wrong.",
-                *(source, positive, negative),
-            )
-        return "negative_down"
-    # The holes of an underground fan may as well go up, and so show nothing.
-    site = np.unique((collars[holes] / FAN).round(), axis=0, return_inverse=True)[1]
-    is_fan = (np.bincount(site) > 1) & (np.bincount(site, at_start < FLATTEST_FROM_SURFACE) > 0)
-    is_flat = (np.abs(at_start) > 5) & (np.abs(at_start) < FLATTEST_FROM_SURFACE)  # but no trench
-    if is_mixed or is_fan[site].mean() > 0.75 or is_flat.sum() > max(len(holes) / 3, 1):
-        raise AmbiguousDips(
-            f"In '{source}', {positive} hole(s) have positive dips and {negative} negative, and "
-            "they may be underground. Positive could mean up or down. Set DIP_CONVENTION to "
-            "negative_down or positive_down."
-        )
-    return "positive_down"
+def may_go_on(collars: Collars, stations: Stations, logged: np.ndarray) -> np.ndarray:
+    """Which holes have nothing to show where they end: no total depth, nor a survey that deep."""
+    is_lowest = stations.depth >= logged[stations.hole] - 1
+    return np.isnan(collars.total_depth) & ~np.isin(range(len(logged)), stations.hole[is_lowest])

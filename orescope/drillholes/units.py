@@ -14,11 +14,12 @@ METRES = {"metres": 1.0, "feet": FOOT}
 
 @dataclass(frozen=True)
 class Units:
-    """Metres per unit. What the user leaves open comes from headers, and then from the map."""
+    """Metres per unit. What the user leaves open comes from headers, or the collars' CRS."""
 
     depth: float | None = None
     grid: float | None = None
     hinted: float | None = None  # named by some depth header, so likely meant by the others
+    original: float | None = None  # of the collars' own CRS, before they were reprojected
 
     @property
     def name(self) -> str:
@@ -34,7 +35,9 @@ class Units:
         return 1.0 if abs(ratio - 1) < 1e-5 else ratio  # the survey foot is a foot
 
     def of_depth(self, header: str) -> float:
-        return self._to_map(self.depth or headers.length_unit(header) or self.hinted)
+        return self._to_map(
+            self.depth or headers.length_unit(header) or self.hinted or self.original
+        )
 
     def of_elevation(self, header: str) -> float:
-        return self._to_map(headers.length_unit(header))
+        return self._to_map(headers.length_unit(header) or self.original)

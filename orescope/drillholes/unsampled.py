@@ -12,11 +12,12 @@ from .assaying import sample_column
 from .core import FLAG, HOST_ROCK
 from .sampling import by_field, grade_fields
 from .selective import passed_over
-from .spans import LEAST_GAP, Overlay, Spans, joined, without
+from .spans import LEAST_GAP, Overlay, Spans, joined, whole_holes, without
 from .trajectory import Trajectories
 from .wedges import shared_depths
 
 UNSAMPLED = ("auto", "barren", "unknown")
+FOOTWALL = 30.0  # m that a hole of unknown depth is taken to go on below its last sample
 
 # Barren rock still holds these, so they stay unknown, unless one is the table's first grade.
 ROCK_FORMING = {"Al", "Ba", "Ca", "K", "Mg", "Na", "P", "Rb", "Sr", "Ti", "Zr"}
@@ -38,6 +39,7 @@ class Unsampled:
     unknown: dict[str, Spans]  # by the reason
     grades: dict[str, float]  # of barren core; there are none in a log
     holes: int  # that have samples
+    supposed: Spans  # the barren core that lies below all that is known of its hole
 
     def filled(self, spans: Spans, values: pd.DataFrame) -> tuple[Spans, pd.DataFrame]:
         """The intervals with the barren core among them, flagged."""
@@ -65,21 +67,25 @@ def classify_gaps(
     values: pd.DataFrame,
     names: np.ndarray,
     ends: np.ndarray,
+    may_go_on: np.ndarray,
     paths: Trajectories,
     metre: float,
     rule: str,
     background: str | None,
 ) -> Unsampled:
-    """`values` are indexed by their place in `table`, and `metre` is a metre in map units."""
+    """`values` are indexed by their place in `table`, and `metre` is a metre in map units.
+
+    A hole that `may_go_on` is known only down to its end in `ends`.
+    """
     assays = [n for n in grade_fields(values) if headers.is_element(n) or "grade" in n.lower()]
     grades = by_field(background, values, "background") if background else _barren_grades(assays)
     columns = [*{*assays, *grades}] or list(values.select_dtypes(exclude="number"))
     is_sample = values[columns].notna().any(axis=1).to_numpy()
     samples = spans[is_sample]
     holes = np.unique(samples.hole)
-    gaps = without(Spans(holes, 0 * ends[holes], ends[holes]), samples)
+    gaps = without(whole_holes(ends)[holes], samples)
     if not len(gaps) or rule == "unknown" or (assays and not grades):
-        return Unsampled(gaps[:0], {"Not judged": gaps}, grades, len(holes))
+        return Unsampled(gaps[:0], {"Not judged": gaps}, grades, len(holes), gaps[:0])
 
     is_judged = rule == "auto" and not background
     blank = spans[~is_sample]
@@ -90,12 +96,16 @@ def classify_gaps(
         is_awaited |= is_empty
     first = np.full(len(ends), np.inf)
     np.minimum.at(first, samples.hole, samples.top)
-    shared = Spans(np.arange(len(ends)), 0 * ends, shared_depths(names, paths, first, ends, metre))
+    shared = whole_holes(shared_depths(names, paths, first, ends, metre))
 
     unknown, barren = {}, gaps
     if is_judged:
         assayed = values.loc[is_sample, list(grades)]
-        barren = gaps[passed_over(gaps, samples, assayed, ends, paths, metre)]
+        # Without barren core below the ore, kriging would carry the ore into the footwall.
+        longer = ends.copy()
+        np.maximum.at(longer, samples.hole, samples.bottom + FOOTWALL * metre)
+        asked = without(whole_holes(np.where(may_go_on, longer, ends))[holes], samples)
+        barren = asked[passed_over(asked, samples, assayed, ends, may_go_on, paths, metre)]
     for reason, held in (
         ("Lost core, or assays not yet received", blank[is_awaited]),
         ("The part of a wedge that is its parent's", shared[shared.length > 0]),
@@ -103,7 +113,8 @@ def classify_gaps(
         rest = without(gaps, held)
         unknown[reason], gaps, barren = without(gaps, rest), rest, without(barren, held)
     unknown["No evidence that it was passed over as barren"] = without(gaps, barren)
-    return Unsampled(barren, unknown, grades, len(holes))
+    supposed = without(barren, whole_holes(ends)[holes])
+    return Unsampled(barren, unknown, grades, len(holes), supposed)
 
 
 def _barren_grades(assays: list[str]) -> dict[str, float]:

@@ -17,8 +17,8 @@ def run(
     surveys: TableInput | None = declare.table("Surveys"),
     crs: str | None = declare.crs("CRS, unless the collars have one or use a mine grid"),
     dip_convention: str = declare.choice("Dip convention", *CHOICES["dip_convention"]).advanced,
-    azimuth_correction: float = declare.number(
-        "Degrees to add to azimuths, to reach grid north", Drillholes.azimuth_correction, -360, 360
+    azimuth_correction: float | None = declare.number(
+        "Degrees to add to azimuths, to reach grid north", None, -360, 360
     ).advanced,
     depth_unit: str = declare.choice("Unit of depths", *CHOICES["depth_unit"]).advanced,
     grid_unit: str = declare.choice(
@@ -70,12 +70,15 @@ def run(
     convention yourself if most go up, as they may underground. Values such as &lt;0.01 count as
     half the limit; NS, blanks and codes such as -999 count as unsampled.
 
+    Azimuths are from grid north, unless a heading such as Azimuth_Mag or Azimuth_True says
+    otherwise. Those are corrected for the place and the date of each hole.
+
     Where only the core that showed ore was sampled or logged, the rest is filled in as barren or as
     host rock, and flagged. Elsewhere, unsampled core is unknown. The verdict says what was assumed,
-    and you can overrule it. Give the holes' total depths, so that the core below the ore counts.
+    and you can overrule it.
 
     Read the problems layer or the report before going on: every row that was changed or left out is
-    there. A wrong UTM zone or an unmarked magnetic azimuth may pass unnoticed.
+    there. Then look at the holes on a map, because eastings alone cannot show a wrong UTM zone.
     """
     with stage(0, 0.5, "Reading the tables."):
         holes = Drillholes(

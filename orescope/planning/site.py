@@ -13,9 +13,10 @@ from pyproj import CRS
 from ..data.coordinates import at_zero, coordinates, reproject, reproject_in_space
 from ..data.projections import metres_per_unit
 from ..data.samples import Samples
+from ..drillholes.angles import AmbiguousDips, Angles
 from ..drillholes.collars import read_collars
 from ..drillholes.problems import Problems
-from ..drillholes.surveys import AmbiguousDips, Angles, read_stations
+from ..drillholes.surveys import read_stations
 from ..drillholes.units import Units
 from ..feedback import InputError, check_limit, log, some
 from ..geostats.blocks import surface
@@ -182,7 +183,8 @@ class Site:
                     "negative, or give the holes as 3D lines."
                 ) from error
             unaimed = problems.table().query("problem == 'hole has no survey'")["hole"]
-            if (is_faulty := np.isin(collars.names, unaimed) | np.isnan(lengths)).any():
+            is_faulty = np.isin(collars.names, unaimed) | stations.unaimed | np.isnan(lengths)
+            if is_faulty.any():
                 raise InputError(
                     f"'{table.name}' has no usable azimuth, dip or length in row "
                     f"{some(table.rows[collars.rows[is_faulty]])}. Fill them in."

@@ -6,21 +6,22 @@ import numpy as np
 import pandas as pd
 
 from ..data.legends import grade_legend
+from ..drillholes.angles import spread
 from ..drillholes.composite import Composites
 from ..drillholes.core import HOST_ROCK
 from ..drillholes.desurvey import Drillholes
 from ..drillholes.sampling import TRIAL_CUTS, grade_fields, selective_sampling, top_cut
+from ..drillholes.spans import Spans, counted_lengths
 from .maps import Key, points_map
 from .page import Report, Standing, Verdict, counted, rounded
 
-NO_TOTAL_DEPTH = "The collars have no total depths, so each hole ends at its last survey or sample."
 
-
-def grade_statistics(values: pd.DataFrame, lengths: np.ndarray) -> list[dict[str, Any]]:
-    rows = []
-    for name, column in values.select_dtypes("number").dropna(axis=1, how="all").items():
+def grade_statistics(values: pd.DataFrame, spans: Spans) -> list[dict[str, Any]]:
+    values = values.select_dtypes("number").dropna(axis=1, how="all")
+    rows, lengths = [], counted_lengths(spans, values)
+    for name, column in values.items():
         present = column.notna().to_numpy()
-        grades, weights = column.to_numpy()[present], lengths[present]
+        grades, weights = column.to_numpy()[present], lengths[name].to_numpy()[present]
         mean = np.average(grades, weights=weights)
         deviation = np.sqrt(np.average((grades - mean) ** 2, weights=weights))
         rows.append(
@@ -66,7 +67,9 @@ def assumption(holes: Drillholes) -> tuple[str, str]:
         + f" the {gaps.barren.length.sum():,.0f} {unit} that was passed over counts as {taken}.",
         Verdict(
             f"Another {unknown:,.0f} {unit} of core stays unknown." * bool(unknown >= 1),
-            NO_TOTAL_DEPTH * bool(np.isnan(holes.holes.total_depth).all()),
+            f"With no total depth, {counted(len(gaps.supposed), 'hole')} may go on below the last "
+            f"sample, and the next {gaps.supposed.length.max(initial=0):.0f} {unit} count as "
+            f"{taken}." * bool(len(gaps.supposed)),
             f"To count no core as {taken}, set UNSAMPLED to unknown." * is_judged,
         ),
     )
@@ -94,13 +97,14 @@ def core_map(
 
 def import_report(holes: Drillholes) -> Report:
     crs, spans, values = holes.holes.crs, holes.spans, holes.values
+    readings = holes.stations.readings
     settings = {
         "Collars": holes.holes.table.name,
         "Surveys": holes.survey_table and holes.survey_table.name,
         "Intervals": holes.interval_table.name,
         "CRS": crs.name if crs else "none (a local grid in metres)",
-        "Dips read as": [name.replace("_", " ") for name in holes.stations.conventions] or None,
-        "Azimuth correction": holes.azimuth_correction,
+        "Dips read as": [each.convention.replace("_", " ") for each in readings] or None,
+        "Degrees added to azimuths": spread(readings[0].added) if readings else None,
         "Values below detection": holes.below_detection,
         "Negative values": holes.negatives,
         "Missing-value codes": holes.missing_codes,
@@ -129,7 +133,7 @@ def import_report(holes: Drillholes) -> Report:
                     columns=str.capitalize
                 )
             )
-    if statistics := grade_statistics(values, spans.length):
+    if statistics := grade_statistics(values, spans):
         report.section("Values", "These are of real assays alone.")
         report.table(statistics)
     fates = {"Barren" if holes.gaps.grades else "Host rock": holes.gaps.barren} | {
@@ -185,15 +189,15 @@ def composite_report(made: Composites) -> Report:
     middles = made.core.at(made.spans.hole, (made.spans.top + made.spans.bottom) / 2)
     page.open_with(core_map, middles, made.means, "The composites.")
     values, lengths = made.assayed, made.core.spans.length
-    if before := grade_statistics(values, lengths):
-        page.section("Before", "Real assays, with any overlaps counted twice.")
+    if before := grade_statistics(values, made.core.spans):
+        page.section("Before", "Real assays alone.")
         page.table(before)
         page.section(
             "After",
             "But for top cuts and barren core, compositing should keep the mean and lower the "
             "variation.",
         )
-        page.table(grade_statistics(made.means, made.spans.length))
+        page.table(grade_statistics(made.means, made.spans))
     if made.cuts:
         page.section("Top cuts applied", "Samples are cut before compositing.")
         page.table(made.cuts)

@@ -40,10 +40,8 @@ def intercept_report(
     page.section(
         "Collars",
         f"Coordinates are in {collars.crs.name if collars.crs else 'the mine grid'}. Azimuths are "
-        "from grid north, and dips are negative down. Where the collars gave no total depth, it is "
-        "that of the last survey or sample."
-        + " Give Desurvey's traces to fill the gaps."
-        * (traces is None),
+        "from grid north, and dips are negative down. A total depth is empty where the collars "
+        "gave none." + " Give Desurvey's traces to fill the gaps." * (traces is None),
     )
     places = collars[["easting", "northing", "elevation", "total_depth"]]
     table = pd.DataFrame(collars.drop(columns="geometry")).assign(**_fixed(places, 1))

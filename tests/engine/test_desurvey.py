@@ -1,3 +1,4 @@
+import geopandas
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,7 +7,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from support import data, drill, vertices
 
-from orescope.data.angles import directions
+import orescope as ore
+from orescope.data.angles import azimuth_of, directions
 from orescope.drillholes.trajectory import Trajectories
 from orescope.feedback import InputError
 
@@ -68,6 +70,71 @@ def test_direction_from_the_collars_with_a_north_correction(tmp_path):
         tmp_path, "hole,x,y,z,azi,dip A,0,0,100,80,-60", None, HALVES, azimuth_correction=10
     )
     assert_allclose(ends(core)[-1], [50, 0, 13.397], atol=1e-3)
+
+
+# The WMM2020 report gives a declination of 69.36 degrees at 80 S, 120 W. That is 3 degrees west of
+# its zone's meridian, so grid north lies atan(tan 3 sin 80) = 2.95 degrees east of true north.
+POLAR = "hole,longitude,latitude,z,{} A,-120,-80,0,{}"
+
+
+@pytest.mark.parametrize(
+    ("collars", "surveys", "expected"),
+    [
+        (("x0", 0), "hole,dip,Azimuth_Mag,Survey_Date A,-60,10,5/1/2020", 76.4),
+        (("Drill_date,Load_date", "2020,1990"), "hole,dip,MagAzi A,-60,10", 76.4),
+        (("year", 2020), "hole,dip,Azimuth,Azimuth_Type A,-60,10,MAG", 76.4),
+        (("year", 2020), "hole,dip,NAT_Azimuth,Grid A,-60,10,MAG", 10),
+        (("year", 2020), "hole,dip,Azimuth,Method A,-60,10,magnetic", 10),
+        (("dip,Azimuth_True", "-60,10"), None, 7.05),
+    ],
+)
+def test_azimuths_are_turned_to_grid_north(tmp_path, collars, surveys, expected):
+    core, _ = drill(tmp_path, POLAR.format(*collars), surveys, HALVES, crs="EPSG:32711")
+    assert azimuth_of(ends(core)[-1] - vertices(core)[0]) == pytest.approx(expected, abs=0.2)
+
+
+def test_a_magnetic_azimuth_needs_a_place_and_a_date(tmp_path):
+    surveys = "hole,dip,Azimuth_Mag A,-60,80"
+    with pytest.raises(InputError, match="no place on the Earth"):
+        drill(tmp_path, COLLAR, surveys, HALVES)
+    with pytest.raises(InputError, match=r"A has no date.*AZIMUTH_CORRECTION: \d"):
+        drill(tmp_path, POLAR.format("x0", 0), surveys, HALVES, crs="EPSG:32711")
+    core, _ = drill(tmp_path, COLLAR, surveys, HALVES, azimuth_correction=10)
+    assert_allclose(ends(core)[-1], [50, 0, 13.397], atol=1e-3)
+
+
+@pytest.mark.parametrize("is_in_surveys", [False, True])
+def test_a_compass_shows_against_the_azimuths_at_the_collars(tmp_path, is_in_surveys):
+    def rows(header, *lines):
+        return " ".join([header, *(f"{hole},{line}" for hole in "ABCDE" for line in lines)])
+
+    collars = rows("hole,x,y,z,azi,dip", "0,0,100,90,-60")
+    surveys = rows(SURVEY.strip(), "30,78,-60", *["0,90,-60"] * is_in_surveys)
+    with pytest.raises(InputError, match=r"12 degrees less.*AZIMUTH_CORRECTION to 12\.0"):
+        drill(tmp_path, collars, surveys, HALVES)
+    core, _ = drill(tmp_path, collars, surveys, HALVES, azimuth_correction=12)
+    assert_allclose(ends(core)[-1], [50, 0, 13.397], atol=1e-3)
+
+
+def test_a_hole_that_cannot_be_aimed_is_left_out_and_not_guessed(tmp_path):
+    tables = (
+        "hole,x,y,z A,0,0,0 B,50,0,0 C,100,0,0 D,150,0,0 UP,200,0,0",
+        SURVEY + "A,0,0,-60 B,0,0,-60 C,0,,-90 D,0,,-60 UP,0,0,60",
+        "hole,from,to A,0,9 C,0,9 D,0,9 UP,0,9",
+    )
+    core, problems = drill(tmp_path, *tables)
+    assert list(core["hole"]) == ["A", "C"]
+    found = problems.set_index("problem")["hole"]
+    assert (found["hole has no azimuth"], found["hole points into the air"]) == ("D", "UP")
+    assert "UP" in set(drill(tmp_path, *tables, dip_convention="negative_down")[0]["hole"])
+
+
+def test_collars_in_feet_keep_their_unit_when_they_are_reprojected():
+    place = geopandas.points_from_xy([900_000], [600_000], [1000])
+    collars = geopandas.GeoDataFrame({"hole": ["A"]}, geometry=place, crs="EPSG:2223")
+    assays = pd.DataFrame([{"hole": "A", "from": 0, "to": 100}])
+    core = ore.desurvey(collars, None, assays, "EPSG:26912")
+    assert_allclose(vertices(core)[:, 2], [304.8, 274.32])
 
 
 def test_depths_in_feet(tmp_path):

@@ -73,6 +73,15 @@ def test_a_step_is_told_from_a_slope_whichever_way_it_is_crossed(tmp_path, grade
     assert_allclose(contact.bins["grade"], grade(-np.arange(-19.0, 20, 2)))
 
 
+def test_core_that_was_sampled_twice_counts_once(tmp_path):
+    table, _ = statistics(
+        tmp_path,
+        "hole,from,to,Cu_pct A,0,2,1 A,2,4,8 A,2,4,10 A,0,2,",
+        "hole,from,to,rock A,0,12,wall",
+    )
+    assert_allclose(list(table.loc["all", ["length", "mean"]]), [4, 5])
+
+
 def test_a_sample_that_spans_a_contact_is_left_out(tmp_path):
     (logs := tmp_path / "logs").mkdir()
     drill(logs, COLLARS, None, "hole,from,to,rock A,0,3,x A,3,12,y")

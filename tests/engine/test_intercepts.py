@@ -164,13 +164,13 @@ def test_one_fence_of_holes_shows_no_strike(tmp_path):
     assert orescope.intercepts(core, "Cu", 1)["true_width"].isna().all()
 
 
-def test_a_hole_of_no_known_length_gets_no_depth_or_direction(tmp_path):
+def test_a_hole_of_no_known_length_gets_no_depth(tmp_path):
     traces, collars = tmp_path / "t.gpkg", "hole,x,y,z,azimuth,dip A,0,0,0,70,-60 B,9,0,0,70,-60"
     drill(tmp_path, collars, None, "hole,from,to,Cu A,0,5,2", traces=traces)
     given = tmp_path / "core.gpkg", "Cu", 1, tmp_path / "i.gpkg"
     intercepts.run(*given, traces=traces, collars=tmp_path / "c.gpkg")
     found = read(tmp_path / "c.gpkg")[["easting", "azimuth", "dip", "total_depth"]]
-    assert_allclose(found, [[0, 70, -60, 5], [9, np.nan, np.nan, np.nan]])
+    assert_allclose(found, [[0, 70, -60, np.nan], [9, np.nan, np.nan, np.nan]])
 
 
 def test_the_collar_table_repeats_the_collars_and_guesses_none(tmp_path):

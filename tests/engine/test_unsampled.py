@@ -193,3 +193,19 @@ def test_tom_was_sampled_and_logged_selectively(intervals):
 
 def test_copper_creeks_precollars_stay_unknown():
     assert "background" not in real("copper_creek", "assay")
+
+
+@pytest.mark.parametrize("grades", [LENS, [20, 20]])
+def test_a_hole_with_no_total_depth_goes_on_into_a_barren_footwall(grades):
+    holes = ore.Drillholes(collars().drop(columns="eoh"), None, lens(grades))
+    last = 80 + len(grades)
+    assert filled(holes.core(), "H0") == [[0, 80], [last, last + 30]]
+    assert holes.traces()["length"][0] == last  # that core is supposed, and not drawn as drilled
+    assert list(holes.problems()["problem"]).count("hole has no total depth") == 12
+
+
+def test_a_survey_at_the_last_sample_or_a_precollar_adds_no_footwall():
+    places = collars().drop(columns="eoh")
+    surveys = pd.DataFrame([{"hole": "H0", "depth": 90, "azimuth": 0, "dip": -90}])
+    assert filled(ore.desurvey(places, surveys, lens()), "H0") == [[0, 80]]
+    assert "background" not in ore.desurvey(places, None, precollars())
