@@ -23,12 +23,12 @@ type Starter = tuple[Callable[[Any], Any], int]  # gives an item's future; how m
 VARIABLE = "ORESCOPE_SCHEDULER"
 PATIENCE = 20  # seconds, for the scheduler to answer and for a first worker
 REMEDY = "Check the cluster, or clear the scheduler in Processing's options to work here."
-_is_worker = ContextVar("is_worker", default=False)
+is_worker = ContextVar("is_worker", default=False)
 
 
 def address() -> str:
     """Of the scheduler, or "" for none. A worker does its own share itself."""
-    return "" if _is_worker.get() else os.environ.get(VARIABLE, "").strip()
+    return "" if is_worker.get() else os.environ.get(VARIABLE, "").strip()
 
 
 @contextmanager
@@ -110,7 +110,7 @@ def _serve(wanted: str, work: bytes, item: bytes) -> Any:
 
     if wanted != fingerprint():
         raise _refusal(get_worker().address, wanted)
-    _is_worker.set(True)
+    is_worker.set(True)
     return _opened(work)(loads(item))
 
 

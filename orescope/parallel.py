@@ -17,6 +17,9 @@ MOST_AHEAD = 64  # tiles on a cluster at once, whose results this machine must h
 
 
 def core_count() -> int:
+    """A cluster gives each core a tile of its own. More threads would only take more memory."""
+    if cluster.is_worker.get():
+        return 1
     process = psutil.Process()  # macOS has no affinity
     return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
 
@@ -37,8 +40,8 @@ def _pool(threads: int) -> Iterator[ThreadPoolExecutor]:
 
 def in_threads[T, R](work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """For work that releases the GIL. It stays on this machine."""
-    with _pool(core_count()) as pool:
-        return list(pool.map(work, items))
+    with _pool(cores := core_count()) as pool:
+        return list((pool.map if cores > 1 else map)(work, items))
 
 
 def in_processes[T, R](work: Callable[[T], R], items: Iterable[T]) -> list[R]:
