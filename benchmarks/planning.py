@@ -22,7 +22,7 @@ from deposits import DEPOSITS, FOLDS, composites, folds, table
 import orescope as ore
 from orescope.data.angles import directions
 from orescope.examples.planted import STYLES, SURFACE, Planted
-from orescope.geostats.calibrating import TRACE
+from orescope.geostats.calibrating import is_inside
 from orescope.geostats.kriging import block_nodes
 from orescope.grids.evidence import read_layers
 from orescope.io.points import read_points
@@ -98,13 +98,10 @@ def replayed(name: str, seed: int, folder: Path, wanted: list[int]) -> dict[str,
         choices[-1]["average"] = cut.sum() / 4
 
     every, total = pd.concat(holes), sum(choices)
-    trace = TRACE * min(np.average(every["grade"], weights=every["n"]), every["grade"].std())
     far = every[every["distance"] >= every["distance"].quantile(2 / 3)]
     share = total.loc["ore"] / total.loc["drilled"]
     return {
-        "Holes in the 80% range": every["grade"]
-        .between(every["low"] - trace, every["high"] + trace)
-        .mean(),
+        "Holes in the 80% range": is_inside(*every[["grade", "low", "high", "n"]].T.values).mean(),
         "Far grade, claimed over cut": (far["claimed"] @ far["n"]) / (far["grade"] @ far["n"]),
         "New ore, m": total.loc["new", "plan"],
         "By kriged grade": total.loc["new", "kriged"],

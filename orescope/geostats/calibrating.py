@@ -59,13 +59,18 @@ def hole_ranges(parts: list[HeldOut], calibrations: list[Calibration]) -> pd.Dat
     count, means = total[0].to_numpy(), total.to_numpy() / total[[0]].to_numpy()
     low, high = np.quantile(means[:, 4:], [LOW, HIGH], axis=1, method="weibull")
     cut, claimed, remoteness = means[:, 1:4].T
-    trace = TRACE * min(np.average(np.abs(cut), weights=count), cut.std())
     columns = {"samples": count, "cut": cut, "claimed": claimed, "low": low, "high": high}
     return pd.DataFrame(columns, total.index).assign(
         remoteness=remoteness,
         is_far=remoteness > np.quantile(remoteness, FAR),
-        is_inside=(cut >= low - trace) & (cut <= high + trace),
+        is_inside=is_inside(cut, low, high, count),
     )
+
+
+def is_inside(cut: np.ndarray, low: np.ndarray, high: np.ndarray, count: np.ndarray) -> np.ndarray:
+    """Whether each hole's mean grade, over its `count` of samples, is in its range bar a trace."""
+    trace = TRACE * min(np.average(np.abs(cut), weights=count), cut.std())
+    return (cut >= low - trace) & (cut <= high + trace)
 
 
 def _gain(parts: list[HeldOut]) -> tuple[float, ...]:
