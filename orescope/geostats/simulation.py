@@ -1,6 +1,7 @@
 """Conditional simulation of a grade, about its kriged estimate."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, ClassVar, Self
@@ -11,7 +12,7 @@ import pandas as pd
 from ..data.grid import Grid, Window
 from ..data.layer import Layer
 from ..data.samples import Samples
-from ..feedback import InputError
+from ..feedback import InputError, progress
 from ..io.rasters import RasterInput
 from ..parallel import in_threads
 from ..validation.crossvalidation import cross_validate
@@ -259,7 +260,7 @@ class Simulation(KrigingLearner):
             return Calibration(), None
         numbered = replace(samples, holes=pattern.holes)
         folds = HoleKFold(5, self.seed).split(numbered)
-        scores = cross_validate(Uncalibrated(self.plan), samples, folds, spread=in_threads)
+        scores = cross_validate(Uncalibrated(self.plan), samples, folds, spread=_with_progress)
         fits = dict(zip(folds, scores.fitted[Uncalibrated.title], strict=True))
 
         def held_out(fold: int) -> list[HeldOut]:
@@ -362,6 +363,18 @@ class BlockSimulation:
             domain = replace(domain, cutoff=cutoff, kept=kept, observer=observer)
             domain.predict_grid(self.grid, window, codes == domain.code, result)
         return result
+
+
+def _with_progress[T, R](work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """As `in_threads`. The fits of the folds take most of the time, and calibration the rest."""
+    listed, done = list(items), itertools.count(1)
+
+    def step(item: T) -> R:
+        result = work(item)
+        progress(next(done) / (len(listed) + 1))
+        return result
+
+    return in_threads(step, listed)
 
 
 def codes_of(samples: Samples) -> np.ndarray:

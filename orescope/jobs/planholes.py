@@ -127,7 +127,8 @@ def run(
             new_distance=new_distance,
             domains=zones,
         )
-    replay = Replay.of(programme.outlook, years)
+    with stage(0.85, 0.95):
+        replay = Replay.of(programme.outlook, years)
     plan_standing(programme, replay).log(plan_verdict(programme, replay))
     write_features(output, programme.holes, "LineString Z")
     shown = [Shown(output, "Planned holes", "planned")]
