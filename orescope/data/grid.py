@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Window = tuple[slice, slice, slice]
 
-MAX_BLOCKS = 500_000_000
+MAX_BLOCKS = 2_000_000_000
 MAX_LEVELS = 5_000
 WINDOW_CELLS = 2_000_000
 STRIP_ROWS = 32  # windows start on the strips that files are written in
@@ -146,7 +146,8 @@ class Grid:
     def windows(self, cells: int = WINDOW_CELLS) -> Iterator[Window]:
         """Cover the grid in pieces of about `cells` blocks, each as wide as the grid."""
         levels, rows, columns = self.shape
-        deep = min(levels, 32)
+        # Thin pieces are slow to work on, so they may hold some times more before they lose levels.
+        deep = min(levels, 32, max(1, 4 * cells // (columns * STRIP_ROWS)))
         tall = max(1, cells // (deep * columns * STRIP_ROWS)) * STRIP_ROWS
         for level, row in product(range(0, levels, deep), range(0, rows, tall)):
             yield (

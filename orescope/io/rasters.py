@@ -436,14 +436,15 @@ class RasterWriter:
         return self
 
     def write(self, window: Window, values: np.ndarray) -> None:
-        values = values.astype(np.float32)
+        values = np.ascontiguousarray(values, np.float32)
         present = ~np.isnan(values)
         stored = np.where(present, values, 255).astype(np.uint8) if self.classes else values
         with writing(self.path, rasterio.errors.RasterioIOError):
             self._dataset.write(stored, **_place(window))
         self._checksum.add(window, values)
-        self.count += int(present.sum())
-        self.level_sums[window[0]] += np.fmax(np.square(values), 0).sum(axis=(1, 2))
+        self.count += np.count_nonzero(present)
+        squares = np.square(values)
+        self.level_sums[window[0]] += np.fmax(squares, 0, out=squares).sum(axis=(1, 2))
         self._subsamples.append(values[present][:: self.grid.size // 200_000 | 1].copy())
 
     def companion(
@@ -457,6 +458,11 @@ class RasterWriter:
         writer = RasterWriter(path, self.grid, f"{self.name}_{role}", classes)
         self.companions[role] = self._open_companions.enter_context(writer)
         return writer
+
+    def layer(self) -> Layer:
+        """Once it is closed. Its companions are known to fit, which spares a pass over each."""
+        companions = {role: each.layer() for role, each in self.companions.items()}
+        return replace(Raster(self.path).layer(), companions=companions)
 
     @property
     def subsample(self) -> np.ndarray:

@@ -28,9 +28,9 @@ class Checksum:
         self.levels = [zlib.crc32(place.tobytes())] * grid.shape[0]
 
     def add(self, window: Window, values: np.ndarray) -> None:
-        plain = np.fmin(values, np.float32(np.inf))  # NaN has many spellings
+        plain = np.fmin(values, np.float32(np.inf), order="C")  # NaN has many spellings
         for level, part in enumerate(plain, window[0].start):
-            self.levels[level] = zlib.crc32(part.tobytes(), self.levels[level])
+            self.levels[level] = zlib.crc32(part, self.levels[level])
 
     def __str__(self) -> str:
         return f"{zlib.crc32(np.array(self.levels, '<u4').tobytes()):08x}"

@@ -16,7 +16,6 @@ from ..geostats.grades import Kriging
 from ..geostats.orientation import LocalKriging
 from ..geostats.safeguards import CONFIDENCE, SafeKriging
 from ..geostats.variogram import Variogram, principal_axes
-from ..grids.evidence import read_layers
 from ..io.rasters import RasterWriter
 from .maps import raster_map
 from .page import Report, Standing, Verdict, rounded, written
@@ -166,7 +165,7 @@ def _kriging_verdict(written_by_name: dict[str, dict[str, RasterWriter]]) -> Ver
 
 
 def _estimate_map(report: Report, estimate: RasterWriter, samples: np.ndarray) -> None:
-    raster_map(report, read_layers([estimate.path], recipes=False)[0], samples)
+    raster_map(report, estimate.layer(), samples)
 
 
 def kriging_report(

@@ -28,7 +28,11 @@ def thinned(layer: Layer) -> Layer:
     layer, grid = layer.supported(), layer.grid
     step = int(np.ceil(max(np.cbrt(grid.size / MOST_CELLS), max(grid.shape[1:]) / LONGEST_SIDE)))
     values = np.full(-(-np.array(grid.shape) // step), np.nan, np.float32)
-    for window in grid.windows():
+    windows = grid.windows()
+    if step > 2:  # most levels need not be read
+        plan = [window[1:] for window in replace(grid, shape=(1, *grid.shape[1:])).windows()]
+        windows = ((slice(at, at + 1), *p) for at in range(0, grid.shape[0], step) for p in plan)
+    for window in windows:
         part, skipped = layer.read(window), -first_cell(window) % step
         part = part[tuple(slice(each, None, step) for each in skipped)]
         start = (first_cell(window) + skipped) // step

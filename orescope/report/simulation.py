@@ -15,7 +15,6 @@ from ..geostats.orientation import FEWEST_HOLES
 from ..geostats.reproduction import Reproduction
 from ..geostats.simulation import BlindTest, Simulation
 from ..geostats.tallies import Written
-from ..grids.evidence import read_layers
 from .maps import raster_map
 from .page import Report, Standing, weight
 
@@ -94,7 +93,7 @@ class Outcome:
         simulation, name = self.simulation, self.simulation.samples_.name
         settings = settings | {"Realisations": simulation.realisations, "Seed": simulation.seed}
         page = Report(f"Simulation of {name}", self.verdict, settings, self.standing)
-        (mean,) = read_layers([self.written.writers["mean"].path], recipes=False)
+        mean = self.written.writers["mean"].layer()
         raster_map(page, mean, simulation.samples_.xyz, cutoff=self.cutoff.value)
         page.section(
             "Grade and tonnage",
