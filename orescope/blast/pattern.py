@@ -1,8 +1,10 @@
 """The holes of a blast, as they are drilled and charged."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
+
+from ..data.columns import Columns
 
 DENSEST_EXPLOSIVE = 1.5  # t/m3
 USUAL_SUBDRILL = 0.3  # in burdens
@@ -10,7 +12,7 @@ OVERFILL = 1.1  # allows for worn or caved holes, which take more than their siz
 
 
 @dataclass(frozen=True)
-class Pattern:
+class Pattern(Columns):
     """Lengths are in metres, and the powder factor is in kg/m3. What is not known is NaN."""
 
     burden: np.ndarray
@@ -21,9 +23,6 @@ class Pattern:
     subdrill: np.ndarray
     powder: np.ndarray
     density: np.ndarray  # of the explosive, in t/m3
-
-    def __getitem__(self, rows: np.ndarray | list[int]) -> Pattern:
-        return Pattern(*(getattr(self, each.name)[rows] for each in fields(self)))
 
     @property
     def volume(self) -> np.ndarray:

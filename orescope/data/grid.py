@@ -139,6 +139,11 @@ class Grid:
         """(east, north) of every column of blocks, as (rows, columns, 2)."""
         return self.centres(cells_of((slice(0, 1), *self.whole[1:])))[0, ..., :2]
 
+    def lattice(self) -> np.ndarray:
+        """Points spread over it in plan, out to its edges, to see where it lies in another CRS."""
+        rows, columns = (np.linspace(0, side, 33) for side in self.shape[1:])
+        return self.centres(np.stack(np.meshgrid(0, rows, columns), axis=-1).reshape(-1, 3) - 0.5)
+
     def elevations(self, levels: slice) -> np.ndarray:
         """The elevations of the levels' centres."""
         return self.corner[2] - (np.arange(levels.start, levels.stop) + 0.5) * self.block_height

@@ -126,6 +126,11 @@ def is_grade(header: str) -> bool:
     return not set(others.split()) & set(words(header))
 
 
+def loosely(name: str) -> str:
+    """A hole's or a sample's name as it is matched: without case, spaces or full-width signs."""
+    return "".join(unicodedata.normalize("NFKC", name).split()).casefold()
+
+
 def distinct_names(names: list[str], taken: tuple[str, ...] = ()) -> list[str]:
     """Number the names that repeat another or are `taken`. Files ignore letter case."""
     used = {name.casefold() for name in taken}

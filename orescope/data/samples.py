@@ -1,12 +1,13 @@
 """Point samples of one variable, and the holes that they come from."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy
 from pyproj import CRS
+
+from .columns import Columns
 
 SAME_PLACE = 1e-3  # samples this close are one
 TWIN_DISTANCE, TWIN_LENGTH = 0.12, 0.6  # of that to the third nearest hole, and of the hole
@@ -16,7 +17,7 @@ UNRECORDED = {"unrecorded": True}  # no part of a layer's provenance
 
 
 @dataclass(frozen=True, repr=False)
-class Samples:
+class Samples(Columns):
     """Values at points. Make them with `Samples.from_frame`.
 
     Attributes
@@ -71,12 +72,6 @@ class Samples:
 
     def __len__(self) -> int:
         return len(self.xyz)
-
-    def __getitem__(self, rows: np.ndarray) -> Samples:
-        columns: dict[str, Any] = {
-            name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)
-        }
-        return replace(self, **{name: each[rows] for name, each in columns.items()})
 
     def __repr__(self) -> str:
         holes = "" if self.holes is None else f" in {len(np.unique(self.holes)):,} holes"

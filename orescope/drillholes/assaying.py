@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from ..data import headers
+from ..data.headers import loosely
 from ..data.roles import fits
 from ..data.table import Table
 from ..data.units import GRADES
 from ..feedback import InputError, log, some
-from ..io.certificates import Certificate, sample_key
+from ..io.certificates import Certificate
 from .problems import Problems
 
 _SAMPLE = re.compile(
@@ -153,4 +154,4 @@ def sample_numbers(table: Table, chosen: str | None) -> np.ndarray:
             "certificates cannot be joined to it. Choose the column under the advanced parameters."
         )
     log.info("%s: sample numbers from '%s'.", table.name, column)
-    return np.array([sample_key(each) for each in table.labels(column)], object)
+    return np.array([loosely(each) for each in table.labels(column)], object)

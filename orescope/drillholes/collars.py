@@ -1,7 +1,6 @@
 """Read the collar table, and match other tables' rows to its holes."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +9,7 @@ from pyproj import CRS
 
 from ..data import headers
 from ..data.coordinates import coordinates, reproject
+from ..data.headers import loosely
 from ..data.projections import unit_length
 from ..data.roles import LOCAL, fits
 from ..data.table import Table
@@ -47,9 +47,9 @@ class Collars:
         spellings = pd.Series(pd.unique(ids), dtype=object)
         usable = pd.Series(ids[self.rows], dtype=object).drop_duplicates(keep=False)
         exact = {name: hole for hole, name in usable.items() if name}
-        single = spellings[~spellings.map(_loosely).duplicated(keep=False)]
-        loose = {_loosely(name): exact.get(name, -1) for name in single}
-        return np.array([exact.get(n.strip(), loose.get(_loosely(n), -1)) for n in written])
+        single = spellings[~spellings.map(loosely).duplicated(keep=False)]
+        loose = {loosely(name): exact.get(name, -1) for name in single}
+        return np.array([exact.get(n.strip(), loose.get(loosely(n), -1)) for n in written])
 
     def shared_id(self, table: Table, chosen: str | None) -> str:
         """Of a table's columns of hole ids, that which finds the most collars."""
@@ -89,10 +89,6 @@ class Collars:
         spelled = (f"written '{cell}'" for cell in text[respelled])
         problems.add("hole id spelled differently", table, respelled, name, spelled)
         return hole, name
-
-
-def _loosely(name: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 def id_columns(table: Table, chosen: str | None) -> list[str]:

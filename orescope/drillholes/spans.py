@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass
 import numpy as np
 import pandas as pd
 
+from ..data.columns import Columns
 from .trajectory import MAX_DEPTH, depth_key, ragged_range
 
 DIGITS = 4  # depths closer than this differ by rounding alone
@@ -12,7 +13,7 @@ LEAST_GAP = 0.002  # and so do shorter gaps
 
 
 @dataclass(frozen=True)
-class Spans:
+class Spans(Columns):
     """Lengths of core: a hole number, and depths along the hole."""
 
     hole: np.ndarray
@@ -21,9 +22,6 @@ class Spans:
 
     def __len__(self) -> int:
         return len(self.hole)
-
-    def __getitem__(self, rows: np.ndarray | slice) -> Spans:
-        return Spans(self.hole[rows], self.top[rows], self.bottom[rows])
 
     @property
     def length(self) -> np.ndarray:

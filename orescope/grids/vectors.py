@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 import shapely
 
+from ..data.columns import Columns
 from ..data.coordinates import at_zero
 from ..data.grid import Grid, Window
 from ..feedback import InputError
@@ -14,7 +15,7 @@ MAX_SEGMENTS = 20_000_000
 
 
 @dataclass(frozen=True)
-class Segments:
+class Segments(Columns):
     """A point is a segment of no length."""
 
     start: np.ndarray
@@ -35,9 +36,6 @@ class Segments:
         goes_on = np.diff(part, append=-1) == 0
         first = np.flatnonzero(goes_on | (np.bincount(part) == 1)[part])
         return cls(xy[first], xy[first + goes_on[first]], owner[part[first]])
-
-    def __getitem__(self, rows: np.ndarray) -> Segments:
-        return Segments(self.start[rows], self.end[rows], self.owner[rows])
 
     @property
     def middle(self) -> np.ndarray:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..data import headers
+from ..data.headers import loosely
 from ..data.margins import with_unit
 from ..data.table import Table
 from ..feedback import InputError
@@ -22,12 +23,8 @@ HEADER_ROWS = 60
 @dataclass(frozen=True)
 class Certificate:
     table: Table  # the results as written, under headings such as Au_ppm
-    samples: np.ndarray  # each row's number, as `sample_key` spells it
+    samples: np.ndarray  # each row's number, as `loosely` spells it
     analytes: list[str]  # the headings, in which an analyte repeats for each of its methods
-
-
-def sample_key(written: str) -> str:
-    return "".join(written.split()).casefold()
 
 
 def read_certificate(
@@ -35,7 +32,7 @@ def read_certificate(
 ) -> Certificate | None:
     """`cells` are text, indexed by row number. None if it has none of the wanted samples."""
     cells = cells.fillna("").map(str.strip)
-    is_wanted = cells.map(sample_key).isin(wanted)
+    is_wanted = cells.map(loosely).isin(wanted)
     if not is_wanted.any(axis=None):
         return None
     # Short sample numbers may also be results, or line numbers.
@@ -68,7 +65,7 @@ def read_certificate(
     body = body[(body[column] != "") & (body[named.index] != "").any(axis=1)]
     results = body[named.index].set_axis(headers.distinct_names(analytes), axis=1)
     table = Table(name, results.astype(object).mask(results == ""), separator=separator)
-    return Certificate(table, body[column].map(sample_key).to_numpy(object), analytes)
+    return Certificate(table, body[column].map(loosely).to_numpy(object), analytes)
 
 
 def _is_analyte(cell: str) -> bool:

@@ -20,18 +20,12 @@ from ..feedback import InputError
 ANY_CRS = CRS(3857)  # GDAL needs one, even between two mine grids
 
 
-def _lattice(grid: Grid, window: Window) -> np.ndarray:
-    """Points spread over a window in plan, out to its edges."""
-    rows, columns = (np.linspace(side.start, side.stop, 21) for side in window[1:])
-    return grid.centres(np.stack(np.meshgrid(0, rows, columns), axis=-1).reshape(-1, 3) - 0.5)
-
-
 def projected(grid: Grid) -> Grid:
     """The grid itself or, if it is not true to scale, one in metres with cells about as fine."""
     if not grid.crs or is_true_to_scale(grid.crs, grid.middle):
         return grid
-    crs = local_projection(_lattice(grid, grid.whole), grid.crs)
-    xyz = reproject(_lattice(grid, grid.whole), grid.crs, crs)
+    crs = local_projection(grid.lattice(), grid.crs)
+    xyz = reproject(grid.lattice(), grid.crs, crs)
     size = significant(
         np.sqrt(shapely.MultiPoint(xyz).convex_hull.area / np.prod(grid.shape[1:])), 2
     )
@@ -65,7 +59,7 @@ def aligned(layer: Layer, grid: Grid, by_highest: bool = False) -> Layer:
     up = unit_length(grid.crs) / unit_length(source.crs)
 
     def read(window: Window) -> np.ndarray:
-        position = source.position(reproject(_lattice(grid, window), grid.crs, source.crs))
+        position = source.position(reproject(grid.part(window).lattice(), grid.crs, source.crs))
         position = position[np.isfinite(position).all(axis=1), 1:]
         result = np.full(shape_of(window), np.nan, np.float32)
         low = np.maximum(position.min(axis=0, initial=1e9) - 3, 0).astype(int).tolist()
@@ -109,7 +103,7 @@ def burned(shapes: np.ndarray, values: np.ndarray, grid: Grid, window: Window) -
     """The value of the last polygon over each cell's centre, as (rows, columns); else NaN."""
     blank = np.full(shape_of(window)[1:], np.nan, np.float32)
     near = shapely.intersects(
-        shapely.envelope(shapes), shapely.MultiPoint(_lattice(grid, window)).envelope
+        shapely.envelope(shapes), shapely.MultiPoint(grid.part(window).lattice()).envelope
     )
     if not near.any():
         return blank

@@ -8,10 +8,10 @@ import pandas as pd
 
 from ..data import headers
 from ..data.assays import AssayRules, is_assay, is_measured, read_grades
+from ..data.headers import loosely
 from ..data.table import Table
 from ..drillholes.assaying import sample_column
 from ..feedback import InputError, check_limit, log, some
-from ..io.certificates import sample_key
 
 MAX_ROWS = 2_000_000
 STANDARD, BLANK, DUPLICATE, ROUTINE = "standard", "blank", "duplicate", "routine"
@@ -135,7 +135,7 @@ class Sheet:
 
     def _originals(self, text: pd.DataFrame, is_duplicate: np.ndarray) -> np.ndarray:
         """-1 where there is none, or where its number is not that of just one row."""
-        samples, wanted = (text[role].map(sample_key) for role in ("sample", "original"))
+        samples, wanted = (text[role].map(loosely) for role in ("sample", "original"))
         places = pd.Series(samples.index, samples)[~samples.duplicated(keep=False).to_numpy()]
         found = wanted.map(places.drop("", errors="ignore")).fillna(-1).to_numpy(int)
         return np.where(is_duplicate & (found != np.arange(len(found))), found, -1)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..data.bands import Bands
+from ..data.columns import Columns
 
 FILE = Path(__file__).with_name("usgs.npz")
 SCALE = 50_000  # what a reflectance of 1 is stored as
@@ -17,7 +18,7 @@ CREDIT = (
 
 
 @dataclass(frozen=True, repr=False)
-class References:
+class References(Columns):
     bands: Bands
     reflectance: np.ndarray  # (spectrum, band), as a fraction
     minerals: np.ndarray  # or another material, such as "green plants"
@@ -26,10 +27,6 @@ class References:
 
     def __len__(self) -> int:
         return len(self.minerals)
-
-    def __getitem__(self, rows: np.ndarray) -> References:
-        parts = self.reflectance, self.minerals, self.specimens, self.names
-        return References(self.bands, *(part[rows] for part in parts))
 
 
 @cache

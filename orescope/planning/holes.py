@@ -9,6 +9,7 @@ import shapely
 from pyproj import CRS
 
 from ..data.angles import azimuth_of, dip_of
+from ..data.columns import Columns
 from ..data.coordinates import reproject
 from ..data.samples import Samples
 from ..data.table import Table
@@ -18,7 +19,7 @@ from ..geostats.ground import collars_of
 
 
 @dataclass(frozen=True)
-class Points:
+class Points(Columns):
     """The middles of equal steps along holes, in order."""
 
     hole: np.ndarray
@@ -26,11 +27,6 @@ class Points:
     length: np.ndarray  # that each stands for
     xyz: np.ndarray
     count: int  # of holes
-
-    def __getitem__(self, rows: np.ndarray) -> Points:
-        return Points(
-            self.hole[rows], self.depth[rows], self.length[rows], self.xyz[rows], self.count
-        )
 
     def along(self, values: np.ndarray) -> np.ndarray:
         """For each hole, the sum of the values times their lengths. They may have columns."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -51,7 +50,7 @@ class Dem:
         is_upright = not own.rotation and own.transform.e < 0 and not own.transform.b
         if self.crs is own.crs and is_upright and np.allclose(self.spacing, cell, TOLERANCE):
             return own
-        xy = reproject(_outline(own), own.crs, self.crs)[:, :2]
+        xy = reproject(own.lattice(), own.crs, self.crs)[:, :2]
         rim = 0 if self.crs is own.crs else size  # edges bend between the outline's points
         (west, south), (east, north) = xy.min(axis=0) - rim, xy.max(axis=0) + rim
         rows, columns = (int(np.ceil(side / size - 1e-6)) for side in (north - south, east - west))
@@ -163,16 +162,11 @@ def _stated_unit(unit: str, crs: CRS | None) -> float | None:
 
 def _clear_of_the_date_line(grid: Grid) -> Grid:
     """Pacific grids run past 180 degrees, where projections wrap. Count theirs from that line."""
-    if not (grid.crs and grid.crs.is_geographic and np.abs(_outline(grid)[:, 0]).max() > 180):
+    if not (grid.crs and grid.crs.is_geographic and np.abs(grid.lattice()[:, 0]).max() > 180):
         return grid
     shift = Affine.translation(-np.copysign(180, grid.transform.c), 0)
     crs = CRS(proj="longlat", datum="WGS84", pm=180)
     return replace(grid, transform=shift @ grid.transform, crs=crs)
-
-
-def _outline(grid: Grid) -> np.ndarray:
-    sides = (np.linspace(0, side, 33) for side in grid.shape[1:])
-    return grid.centres(np.array(list(product([0], *sides))) - 0.5)
 
 
 def _on_the_ground(grid: Grid, name: str) -> tuple[np.ndarray, CRS | None]:
@@ -196,4 +190,4 @@ def _on_the_ground(grid: Grid, name: str) -> tuple[np.ndarray, CRS | None]:
             f"'{name}' is {across / 1000:,.0f} km across, too wide for one projection. Clip it to "
             f"under {WIDEST / 1000:,.0f} km."
         )
-    return spacing, local_projection(reproject(_outline(grid), crs, degrees), degrees)
+    return spacing, local_projection(reproject(grid.lattice(), crs, degrees), degrees)

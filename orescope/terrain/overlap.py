@@ -155,9 +155,8 @@ def _has_cells_of(grid: Grid, other: Grid) -> bool:
 
 def _covering(grid: Grid, other: Grid) -> Window | None:
     """The part of a grid that another covers, with a margin for their misfit."""
-    sides = np.meshgrid([0], *(np.linspace(0, side, 17) for side in other.shape[1:]))
-    xyz = other.centres(np.stack(sides, axis=-1).reshape(-1, 3) - 0.5)
-    places = grid.position(np.nan_to_num(reproject(xyz, other.crs, grid.crs), posinf=np.nan))[:, 1:]
+    xyz = reproject(other.lattice(), other.crs, grid.crs)
+    places = grid.position(np.nan_to_num(xyz, posinf=np.nan))[:, 1:]
     if np.isnan(places).any():  # it reaches beyond this projection
         return grid.whole
     low, high = places.min(axis=0), places.max(axis=0)
