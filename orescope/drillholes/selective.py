@@ -90,7 +90,9 @@ def passed_over(
     # Pre-collars do not speak for the ground, as they may well lie in ore.
     beside, asked = np.zeros(len(gaps)), known * picks[gaps.hole]
     near = np.isin(gaps.hole, ground[gaps.hole[is_selective]])
-    beside[near] = _richness_beside(gaps[near], samples, richness, ends, paths, STEP * metre)
+    deepest = ends.copy()
+    np.maximum.at(deepest, gaps.hole, gaps.bottom)
+    beside[near] = _richness_beside(gaps[near], samples, richness, deepest, paths, STEP * metre)
     is_selective &= share_around(beside * asked, asked) <= MOST_BESIDE
 
     # Where shoulders are the rule, a gap that touches ore has some other cause. Where only the ore
