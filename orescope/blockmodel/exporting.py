@@ -30,8 +30,9 @@ def export(
         )
     if shell or suffix in SUFFIXES:
         from .shells import write_shell  # numba is slow to load
+        from .support import with_support
 
-        write_shell(first, cutoff, shell, output if suffix in SUFFIXES else None)
+        write_shell(with_support(first), cutoff, shell, output if suffix in SUFFIXES else None)
     if output and suffix not in SUFFIXES:
         layers = layers + [
             replace(companion, name=f"{each.name}_{role}")

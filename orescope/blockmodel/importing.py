@@ -20,6 +20,7 @@ from ..io.rasters import RasterWriter, raster_paths
 from ..io.tables import TableInput, path_of
 from .lattice import TOLERANCE, dipping_cuts, find_grid, refined, sub_block_cuts, upright_grid
 from .regularise import WHOLE, Owners, Pieces
+from .resources import RESOURCE, in_resource
 
 
 def read_blocks(
@@ -104,7 +105,7 @@ def write_attributes(
     columns = [name for name in columns if name not in tied]
     names = [*columns, *sorted(tied)]
     paths = dict(zip(names, raster_paths(folder, names), strict=True))
-    density, written = _density(table), []
+    density, written, resource = _density(table), [], in_resource(table)
     for name in steps(columns):
         path, beside = paths[name], paths[name + end]
         if blocks.is_physical or (name not in blocks.classes and is_measured(table, name)):
@@ -136,6 +137,9 @@ def write_attributes(
                 codes, classes = _codes(table, column, blocks.classes[column])
                 companion = writer.companion(CONFIDENCE, paths[column], classes)
                 _write(companion, pieces, pieces.majority(codes))
+            elif resource is not None and not classes and headers.is_grade(name):
+                companion = writer.companion(CONFIDENCE, classes=RESOURCE)
+                _write(companion, pieces, pieces.majority(resource))
             _write(writer, pieces, means)
         written.append(writer)
     if not written:

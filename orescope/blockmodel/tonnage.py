@@ -11,6 +11,8 @@ from ..data.grid import Window, shape_of
 from ..data.headers import grade_unit
 from ..data.layer import CONFIDENCE, FILLED, NO_CLASS, Layer, common_grid
 from ..feedback import InputError, some, steps
+from .resources import UNCLASSIFIED
+from .support import CLASSES
 
 OUNCE = 31.1034768  # grams in a troy ounce
 # The unit of metal, and how much of it a tonne holds at a grade of 1.
@@ -23,7 +25,6 @@ METAL = {
     "oz/ton": ("oz", 1 / 0.90718474),
 }
 DENSEST = 10.0  # t/m³; solid galena has 7.6
-UNCLASSIFIED = 4  # the code of a block whose model has no such classes
 
 
 def metal_of(unit: str | None) -> tuple[str, float]:
@@ -198,7 +199,7 @@ class Tonnage:
         zones, classes = self.model.zones, self.model.grade.companions.get(CONFIDENCE)
         names = {
             "domain": (zones.classes or {}) | {NO_CLASS: "no domain"} if zones else {0: "all"},
-            CONFIDENCE: (classes and classes.classes) or {UNCLASSIFIED: "not classified"},
+            CONFIDENCE: (classes and classes.classes) or CLASSES,
         }
         tables = []
         for codes, part in sums.groupby(level=list(by)):
@@ -206,6 +207,11 @@ class Tonnage:
             table = self._described(part)
             tables.append(table.assign(**labels)[[*by, *table]])
         return pd.concat(tables, ignore_index=True) if tables else self.table()[:0]
+
+    def surer(self, cutoff: float) -> float:
+        """The tonnes of medium or high confidence."""
+        is_sure = self.sums.index.get_level_values(1).isin([2, 3])
+        return self._above(self.sums[is_sure]).loc[cutoff, "tonnes"]
 
     def lacking(self, cutoff: float) -> dict[str, float]:
         """The share of the tonnes in which a metal has no supported grade, and counts as 0."""

@@ -12,12 +12,14 @@ from .spans import Overlay, Spans, whole_holes
 
 TRIAL_CUTS = (95, 98, 99, 99.5, 99.9)  # percentiles
 
+
 def grade_fields(values: pd.DataFrame) -> list[str]:
     return [
         name
         for name in values.select_dtypes("number")
         if headers.is_grade(name) and values[name].notna().any()
     ]
+
 
 def by_field(written: str, values: pd.DataFrame, what: str) -> dict[str, float]:
     """From `Cu = 5; Au = p99`, or one figure for every grade. `p99` is that percentile."""
@@ -44,6 +46,7 @@ def by_field(written: str, values: pd.DataFrame, what: str) -> dict[str, float]:
             settings[field] = float(np.nanpercentile(values[field], number)) if match[1] else number
     return settings
 
+
 def selective_sampling(
     intervals: Spans, values: pd.DataFrame, ends: np.ndarray
 ) -> list[dict[str, Any]]:
@@ -64,6 +67,7 @@ def selective_sampling(
             }
         )
     return rows
+
 
 def top_cut(name: str, grades: np.ndarray, lengths: np.ndarray, cap: float) -> dict[str, Any]:
     present = np.isfinite(grades)

@@ -29,6 +29,6 @@ def run(
     which QGIS's 3D view shows. A shell is smoothed between block centres, so its volume is a little
     under that of the blocks.
     """
-    layers = read_layers(input, names, recipes=False)
+    layers = read_layers(input, names)
     export(layers, output, cutoff, shell)
     return Result([Shown(shell, f"Shell of {layers[0].name}", "solid")] if shell else [])

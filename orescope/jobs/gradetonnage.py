@@ -4,13 +4,14 @@ import numpy as np
 
 from ..blockmodel.cutoffs import chosen_cutoffs
 from ..blockmodel.findings import kriged_domains
+from ..blockmodel.support import countable, without_support
 from ..blockmodel.tonnage import Model, Tonnage, chosen_codes
 from ..data.equivalents import read_factors
 from ..data.headers import grade_unit
 from ..feedback import log
 from ..grids.evidence import read_classes, read_layers
 from ..io.rasters import RasterInput, RasterSource
-from ..io.tables import write_layer
+from ..io.tables import TableInput, write_layer
 from ..report.tonnage import tonnage_report
 from ..toolbox import common, declare
 from ..toolbox.results import Result, Shown
@@ -52,12 +53,15 @@ def run(
         "Factors for an equivalent grade, such as: Pb_pct = 0.9; Ag_ppm = 0.03"
     ).advanced,
     breakdown: Path | None = declare.table_out("By domain and confidence", skipped=True),
+    samples: TableInput | None = declare.table("Composites, for a model made elsewhere").placed,
+    all_blocks: bool = declare.flag("Count unsupported blocks too, as other programs do").advanced,
 ) -> Result:
     """Counts the tonnes, mean grade and contained metal of a block raster at or above each cut-off,
     as a table and curves, and by domain and by confidence.
 
-    Only blocks that the holes support are counted. Unsupported tonnes are stated apart. A model
-    from plain kriging or from elsewhere has no classes of confidence, and all of it is counted.
+    Only blocks that the holes support are counted. Unsupported tonnes are stated apart. For a
+    model from another program, its own Measured, Indicated and Inferred blocks count. If it has no
+    such classes, give the composites, so that the blocks far from them are left out.
 
     Other metals are counted in the same blocks. With factors, the cut-off applies to an equivalent
     grade: the first grade, plus each other grade times its factor.
@@ -71,7 +75,10 @@ def run(
     """
     # A model passes all of Krige's estimates as the metals, the first one too.
     sources = {RasterSource.of(each).path: each for each in (input, *(metals or []))}
-    grade, *others = read_layers(list(sources.values()))
+    grade, *others = (
+        without_support(each) if all_blocks else countable(each, samples)
+        for each in read_layers(list(sources.values()))
+    )
     zones = read_classes(domains) if domains else kriged_domains(grade)
     model = Model(
         grade,

@@ -41,8 +41,8 @@ def tonnage_report(tonnage: Tonnage, cutoff: Cutoff) -> Report:
     if CONFIDENCE in model.grade.companions:
         page.section(
             f"By confidence, at {cutoff.value:g}",
-            "The classes come from the distance to data, the number of holes and the slope of "
-            "regression. Unsupported blocks lie too far outside the drilling, and are in no total.",
+            "Unsupported blocks are in no total. They lie too far outside the drilling or, in an "
+            "imported model, outside its own resource classes.",
         )
         page.table(_titled(_at(tonnage.parts(CONFIDENCE), cutoff)[::-1], model, "cutoff"))
     if model.zones:
@@ -67,11 +67,10 @@ def _verdict(tonnage: Tonnage, cutoff: Cutoff) -> Verdict:
     if row["tonnes"]:
         held = f"{weight(row['tonnes'])} at {first.amount(row['grade'], True)}"
         held += f", with {grades}" if others else _metal(model, row)
-    support = "The blocks have no class of confidence, so all count, however far from a hole."
+    support = "All of its blocks count, as they were not checked against the holes."
     if is_classified:
-        classes = _at(tonnage.parts(CONFIDENCE), cutoff)
-        sure = classes["tonnes"][classes[CONFIDENCE].isin(["high", "medium"])].sum()
-        parts = [f"Those of high or medium confidence hold {weight(sure)}"] * bool(row["tonnes"])
+        sure = tonnage.surer(cutoff.value)
+        parts = [f"Those of high or medium confidence hold {weight(sure)}"] if sure else []
         if unsupported := row["unsupported_tonnes"]:
             another = "and another" if parts else "Another"
             parts.append(f"{another} {weight(unsupported)} is unsupported, and is not counted")

@@ -14,6 +14,7 @@ from orescope.drillholes.spans import Overlay, Spans, cut, sampled_runs
 from orescope.feedback import InputError
 from orescope.jobs import composite
 
+
 @pytest.mark.parametrize(
     ("rows", "grade", "coverage"),
     [
@@ -29,17 +30,21 @@ def test_grades_are_weighted_by_sampled_length(tmp_path, rows, grade, coverage):
     found = composites(tmp_path, f"hole,from,to,Cu {rows}", 4)
     assert_allclose(found[["Cu", "Cu_coverage"]], [[grade, coverage]])
 
+
 def test_each_element_has_its_own_length(tmp_path):
     found = composites(tmp_path, "hole,from,to,Cu,Au,Ag A,0,1,1,,7 A,1,4,5,2,", 4)
     assert_allclose(found[["Cu", "Au", "Ag", "Ag_coverage"]], [[4, 2, np.nan, 0.25]])
+
 
 def test_text_takes_the_majority_by_length(tmp_path):
     found = composites(tmp_path, "hole,from,to,Cu,rock A,0,.5,1,a A,.5,1,1,a A,1,4,1,b", 4)
     assert list(found["rock"]) == ["b"]
 
+
 def test_a_uniform_grade_stays_at_its_cutoff(tmp_path):
     rows = " ".join(f"A,{top * 0.7:.1f},{(top + 1) * 0.7:.1f},0.3" for top in range(100))
     assert set(composites(tmp_path, f"hole,from,to,Cu {rows}", 3)["Cu"]) == {0.3}
+
 
 def test_a_composite_lies_on_the_arc(tmp_path):
     drill(
@@ -51,9 +56,11 @@ def test_a_composite_lies_on_the_arc(tmp_path):
     composite.run(tmp_path / "core.gpkg", tmp_path / "out.gpkg", length=100)
     assert_allclose(vertices(read(tmp_path / "out.gpkg")), [[6.508, 0, -49.431]], atol=1e-3)
 
+
 def test_too_many_composites_are_refused(tmp_path):
     with pytest.raises(InputError, match="Use a longer one"):
         composites(tmp_path, "hole,from,to,Cu A,0,100,1", 1e-6)
+
 
 @given(
     st.lists(
@@ -74,10 +81,12 @@ def test_metal_is_conserved(rows, length, merge_ends):
     assert np.nansum(mean * sampled) == pytest.approx(grade @ width)
     assert sampled.sum() == pytest.approx(width.sum())
 
+
 def logs(folder, rows):
     (folder / "logs").mkdir()
     drill(folder / "logs", "hole,x,y,z B,50,0,100 A,0,0,100", None, f"hole,from,to,rock {rows}")
     return folder / "logs" / "core.gpkg"
+
 
 def test_composites_break_at_contacts_and_not_between_rows_of_one_rock(tmp_path):
     geology = logs(tmp_path, "A,0,1,p A,1,3,p A,3,9,q B,0,50,r")
@@ -90,11 +99,13 @@ def test_composites_break_at_contacts_and_not_between_rows_of_one_rock(tmp_path)
     ]
     assert list(found["rock"].fillna("")) == ["p", "q", "q", ""]
 
+
 def test_contacts_in_the_assay_table_itself(tmp_path):
     found = composites(
         tmp_path, "hole,from,to,Cu,zone A,0,2,1,10 A,2,4,4,20", 5, domain_field="ZONE"
     )
     assert found[["Cu", "zone"]].to_numpy().tolist() == [[1, "10"], [4, "20"]]
+
 
 @pytest.mark.parametrize("written", ["au = 4", "4", "Au=4,0;"])
 def test_top_cuts_say_what_metal_they_remove(tmp_path, caplog, written):
@@ -109,11 +120,13 @@ def test_top_cuts_say_what_metal_they_remove(tmp_path, caplog, written):
     assert_allclose(found[["Au", "SG"]], [[2.5, 5]])
     assert "removes 50.0% of the metal" in caplog.text
 
+
 @pytest.mark.parametrize("written", ["Pt = 4", "Au = high", "Au = p101", "Au = 1,000"])
 def test_bad_top_cuts_are_named(tmp_path, written):
     fault = "'Pt', which is not a column" if "Pt" in written else "cannot be read"
     with pytest.raises(InputError, match=fault):
         composites(tmp_path, "hole,from,to,Au A,0,3,2", 4, top_cuts=written)
+
 
 def test_unsampled_core_can_count_as_background(tmp_path):
     collars = "hole,x,y,z,eoh A,0,0,0,20 B,9,0,0,10 C,18,0,0,10"
@@ -131,6 +144,7 @@ def test_unsampled_core_can_count_as_background(tmp_path):
     )
     assert list(selective[:6]) == ["Cu", "1", "25", "5", "1.25", "300"]
 
+
 def test_frames_give_what_the_tools_give(example):
     tables = (
         pd.read_csv(example.folder / f"{name}.csv") for name in ("collars", "surveys", "assays")
@@ -138,6 +152,7 @@ def test_frames_give_what_the_tools_give(example):
     core = ore.desurvey(*tables, crs="EPSG:32645")
     for made, path in ((core, example.core), (ore.composite(core, length=10), example.samples)):
         assert_geodataframe_equal(made, read(path), check_dtype=False)
+
 
 @pytest.mark.parametrize("wrong", [{"length": 0}, {"short_ends": "Merge"}, {"min_coverage": 200}])
 def test_a_wrong_setting_is_refused_by_name(example, wrong):

@@ -3,15 +3,16 @@
 import numpy as np
 import pytest
 import shapely
+from affine import Affine
 from numpy.testing import assert_allclose
-from support import centres, data, read, read_raster, write_blocks
+from support import centres, data, read, read_raster, table, write_blocks, write_points
 
 from orescope.blockmodel.cutoffs import chosen_cutoffs
 from orescope.data.headers import grade_unit
 from orescope.feedback import InputError
 from orescope.geostats.safeguards import CONFIDENCE
 from orescope.io.rasters import Raster, RasterWriter
-from orescope.jobs import gradetonnage, krige, validateblocks
+from orescope.jobs import gradetonnage, importblocks, krige, validateblocks
 
 NAN = np.nan
 
@@ -175,6 +176,41 @@ def _placed_like(path):
     grid = Raster(path).grid
     levels = {"Z_TOP": grid.z_top, "BLOCK_HEIGHT": grid.block_height}
     return {"transform": grid.transform, "crs": grid.crs.to_wkt()} | levels
+
+
+@pytest.fixture
+def far_reaching(tmp_path):
+    """Holes over 200 x 200 x 100 m, which is 4 Mt at a density of 1, in a far wider model."""
+    x, y, z = np.mgrid[0:201:50, 0:201:50, 205:300:10].reshape(3, -1)
+    holes = write_points(tmp_path / "s.gpkg", np.c_[x, y, z], hole=(x * 999 + y).astype(str), Cu=z)
+    place = {"transform": Affine(10, 0, -200, 0, -10, 400), "crs": read(holes).crs.to_wkt()}
+    return holes, write_blocks(tmp_path / "Cu.tif", np.ones((10, 60, 60)), **place)
+
+
+@pytest.mark.parametrize("is_kriged", [False, True])
+def test_blocks_far_from_the_holes_never_count(far_reaching, tmp_path, is_kriged):
+    holes, blocks = far_reaching
+    if is_kriged:
+        blocks = kriged(tmp_path, holes, "Cu", template=blocks, safeguards=False, radius=500)
+    found = gradetonnage.run(blocks, "0", 1, samples=None if is_kriged else holes).values
+    assert 4e6 < found["TONNES"] < 7e6  # with a margin of up to half a gap, or 31 m
+    assert found["TONNES"] + found["UNSUPPORTED_TONNES"] == pytest.approx(36e6, rel=0.001)
+    every = gradetonnage.run(blocks, "0", 1, all_blocks=True).values
+    assert every["TONNES"] == pytest.approx(36e6, rel=0.001)
+    if is_kriged:
+        blocks.with_suffix(".tif.samples").unlink()
+        with pytest.raises(InputError, match="Give the composites as SAMPLES"):
+            gradetonnage.run(blocks)
+
+
+@pytest.mark.parametrize(
+    "column", [["RESCAT", 1, 3, 4, 0], ["Class", "Measured", "INF", "potential", ""]]
+)
+def test_an_imported_models_own_resource_classes_say_what_counts(tmp_path, column):
+    rows = [f"{5 + 10 * i},5,5,10,10,10,2,{code}" for i, code in enumerate(column[1:])]
+    model = table(tmp_path, "m", " ".join([f"x,y,z,dx,dy,dz,Cu_pct,{column[0]}", *rows]))
+    found = gradetonnage.run(importblocks.run(model, tmp_path / "in").values["FIRST"], "0", 1)
+    assert (found.values["TONNES"], found.values["UNSUPPORTED_TONNES"]) == (2000, 2000)
 
 
 def test_twinned_holes_change_no_tonnes(tmp_path):
