@@ -58,7 +58,7 @@ class Anamorphosis:
 
     def scores_of(self, grade: float, within: np.ndarray) -> np.ndarray:
         """The least score at which a block reaches a grade, for each deviation `within` it."""
-        first = np.array([np.searchsorted(row, np.float32(grade)) for row in self.table])
+        first = np.count_nonzero(self.table < np.float32(grade), axis=1)
         found = self.centres(np.full(DEVIATIONS, grade), np.arange(DEVIATIONS) * DEVIATION_STEP)
         found = np.select([first == 0, first == SCORES], [-np.inf, np.inf], found)
         return found[self.rows(within)]

@@ -28,7 +28,8 @@ class Estimates:
     @property
     def terms(self) -> np.ndarray:
         """That correct the grade. All are 0 at a sample, which therefore keeps its own."""
-        return np.c_[self.remoteness, self.remoteness * self.evenness, self.remoteness**3]
+        remoteness = self.remoteness
+        return np.array([remoteness, remoteness * self.evenness, remoteness * remoteness**2]).T
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,9 @@ class Distributions:
         self._broad = scale * np.sqrt(calibration.broad * (known.variance + known.within))
         self.deviation = np.sqrt(self._own**2 * known.variance + self._broad**2).clip(1e-6)
         self.within = self._own * np.sqrt(known.within)
-        self.centre = self.anamorphosis.centres(self.mean, np.hypot(self.deviation, self.within))
+        self.centre = self.anamorphosis.centres(
+            self.mean, np.sqrt(self.deviation**2 + self.within**2)
+        )
 
     def chance(self, cutoff: float) -> np.ndarray:
         least = self.anamorphosis.scores_of(cutoff, self.within)
@@ -67,8 +70,8 @@ class Distributions:
 
     def ends(self) -> np.ndarray:
         """Of the range, as (targets, 2)."""
-        away = np.outer(self.deviation, scipy.special.ndtri([LOW, HIGH]))
-        return self.anamorphosis.grades(self.centre, away.astype(np.float32), self.within)
+        away = np.outer(scipy.special.ndtri([LOW, HIGH]), self.deviation).T.astype(np.float32, "C")
+        return self.anamorphosis.grades(self.centre, away, self.within)
 
     def realisations(self) -> np.ndarray:
         """Grades, as (targets, realisations)."""

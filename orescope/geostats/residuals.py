@@ -85,11 +85,13 @@ class Residuals(Interpolator):
 
 def on_blocks(fields: RandomFields, grid: Grid, xyz: np.ndarray) -> np.ndarray:
     """At the centres of blocks that lie close together, as (blocks, realisations)."""
-    cells = grid.locate(xyz)
-    low = cells.min(axis=0)
-    shape = tuple(cells.max(axis=0) - low + 1)
+    cells = np.linalg.inv(grid.axes).T @ xyz.T  # a row for each axis is several times faster
+    cells -= cells[:, :1] - grid.locate(xyz[:1]).T
+    low = np.rint(cells.min(axis=1))
+    cells = np.rint(cells - low[:, None]).astype(int)
+    shape = tuple(cells.max(axis=1) + 1)
     values = fields.over(grid.centres(low), grid.axes, shape)
-    return _gathered(values, np.ravel_multi_index(tuple((cells - low).T), shape))
+    return _gathered(values, (cells[0] * shape[1] + cells[1]) * shape[2] + cells[2])
 
 
 @kernel

@@ -82,7 +82,7 @@ class Domain(Interpolator):
         """The rows that have an estimate, their confidence, and what is known of them."""
         kriged = self.kriging.parts_[self.code].estimate(batch)
         rows = np.flatnonzero(~np.isnan(kriged[:, 0]))
-        batch, kriged, errors, broad = batch[rows], kriged[rows], None, None
+        batch, kriged, errors, broad = batch[rows], kriged.take(rows, axis=0), None, None
         if not len(rows):
             support = np.zeros((0, 2))
         elif is_drawn:
@@ -117,12 +117,13 @@ class Domain(Interpolator):
         if len(rows):
             found = Distributions(known, self.calibration)
             chance = found.chance(self.cutoff) if np.isfinite(self.cutoff) else np.nan * confidence
-            result[rows, : len(COLUMNS)] = np.c_[found.mean, found.ends(), chance, confidence]
+            for column, values in enumerate((found.mean, *found.ends().T, chance, confidence)):
+                result[:, column][rows] = values
             if is_drawn:
                 grades = found.realisations()
                 result[rows, len(COLUMNS) :] = grades[:, : self.kept]
                 if self.observer:
-                    self.observer(batch.xyz[rows], confidence, grades)
+                    self.observer(batch.xyz.take(rows, axis=0), confidence, grades)
         return result
 
 
@@ -194,7 +195,7 @@ class BlindTest:
         holes = self.holes
         cut, claimed = (holes[key] * holes["samples"] for key in ("cut", "claimed"))
         if holes["cut"].min() < 0 or not cut.sum():
-            return 0.0
+            return METHOD_ERROR
         errors = (claimed - cut) / cut.sum()
         left = errors.groupby(holes["is_far"]).sum()
         return float(np.sqrt(errors @ errors + left @ left + METHOD_ERROR**2))
