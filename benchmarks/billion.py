@@ -38,7 +38,9 @@ TOLERANCE = 1e-3  # of a raster's largest value; the waves of a realisation are 
 
 @contextmanager
 def running(*command: Any, **options: Any) -> Iterator[psutil.Popen]:
-    with psutil.Popen([sys.executable, "-m", *map(str, command)], **options) as process:
+    """In a session of its own, as from a terminal of its own."""
+    words = [sys.executable, "-m", *map(str, command)]
+    with psutil.Popen(words, start_new_session=True, **options) as process:
         try:
             yield process
         finally:

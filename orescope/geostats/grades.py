@@ -16,7 +16,7 @@ from .kriging import OrdinaryKriging
 from .learner import KrigingLearner
 from .outliers import held
 from .pattern import Pattern
-from .safeguards import CONFIDENCE, SafeKriging
+from .safeguards import CONFIDENCE, SafeKriging, may_reach
 from .trend import UniversalKriging, residuals
 from .variogram import Variogram
 
@@ -145,7 +145,8 @@ class Kriging(KrigingLearner):
         """The same for the blocks of a window."""
         result = np.full((*codes.shape, len(self.columns_)), np.nan, np.float32)
         for code, part in self.parts_.items():
-            part.predict_grid(grid, window, codes == code, result)
+            wanted = (codes == code) & may_reach(part, grid, window)
+            part.predict_grid(grid, window, wanted, result)
         return result
 
     def sills(self, codes: np.ndarray) -> np.ndarray:

@@ -7,13 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..data.grid import Grid
+from ..data.grid import Grid, Window
 from ..data.samples import Samples
 from .interpolator import Interpolator, TargetBatch
 from .kriging import OrdinaryKriging
 from .orientation import FEWEST_HOLES, TRIAL_FOLDS, LocalKriging
 from .pattern import Pattern
-from .surroundings import Surroundings
+from .surroundings import OPEN_GROUND, Surroundings
 
 # Distances outside the drilling, in gaps of its pattern.
 FADES = (0.25, 0.4, 0.6, 1.0, 2.0)
@@ -161,3 +161,14 @@ def farthest_estimate(kriging: Any) -> float:
     """How far from its samples any kind of kriging can give an estimate."""
     is_safe = isinstance(kriging, SafeKriging) and not kriging.is_bounded
     return kriging.extrapolation.reach if is_safe else max(kriging.search.radii)
+
+
+def may_reach(kriging: Any, grid: Grid, window: Window) -> np.ndarray | bool:
+    """False in the columns of blocks that are surely too far for an estimate, to spare the work."""
+    if not isinstance(kriging, SafeKriging):
+        return True
+    around, xy = kriging.surroundings, grid.part(window).plan()
+    nodes = (around.neighbourhood.xyz + around.neighbourhood.origin)[:, :2]
+    lattice = max(around.gap / 2, 4 * grid.spacing[1:].max())  # two of its steps
+    most = max(kriging.extrapolation.reach, around.enclosed_to) + OPEN_GROUND * around.gap + lattice
+    return ((xy > nodes.min(axis=0) - most) & (xy < nodes.max(axis=0) + most)).all(axis=-1)

@@ -30,7 +30,7 @@ from .orientation import FEWEST_HOLES
 from .pattern import Pattern
 from .plan import Plan
 from .residuals import Residuals, on_blocks
-from .safeguards import CONFIDENCE
+from .safeguards import CONFIDENCE, may_reach
 from .variogram import Structure, Variogram
 
 if TYPE_CHECKING:
@@ -362,7 +362,8 @@ class BlockSimulation:
         result = np.full((*codes.shape, len(COLUMNS) + kept), np.nan, np.float32)
         for domain in self.domains:
             domain = replace(domain, cutoff=cutoff, kept=kept, observer=observer)
-            domain.predict_grid(self.grid, window, codes == domain.code, result)
+            is_near = may_reach(domain.kriging.parts_[domain.code], self.grid, window)
+            domain.predict_grid(self.grid, window, (codes == domain.code) & is_near, result)
         return result
 
 
