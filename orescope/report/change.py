@@ -9,6 +9,7 @@ from ..data.layer import Layer
 from ..data.projections import unit_length
 from ..data.rounding import round_size
 from ..terrain.change import Change
+from ..terrain.coregistration import DOME, TILT
 from ..terrain.detection import LIMIT
 from ..terrain.noise import some_of
 from .maps import Key, draw_plan, thinned
@@ -125,7 +126,10 @@ def _alignment(page: Report, change: Change, share: float) -> None:
         )
         if abs(size) >= 0.001
     ]
-    tilt = 1000 * np.hypot(*found.plane[1:] / _spacing(change))
+    surface = found.with_surface(DOME).surface
+    tilt = 2000 * np.hypot(*surface[1:TILT] / _spacing(change) / change.grid.shape[1:])
+    dome = -surface[TILT:-1].sum()  # the middle, above the corners
+    bend = "dome" if dome > 0 else "bowl"
     page.section(
         "Alignment",
         (
@@ -133,7 +137,9 @@ def _alignment(page: Report, change: Change, share: float) -> None:
             if moves
             else "The later DEM was not moved. "
         )
-        + f"It was also tilted by {rounded(tilt, 2)} m per km. " * found.is_tilted
+        + f"It was turned by {rounded(np.degrees(abs(found.turn)), 2)}°. " * bool(found.turn)
+        + f"It was tilted by {rounded(tilt, 2)} m per km. " * bool(tilt)
+        + f"A {bend} of {rounded(abs(dome), 2)} m was taken out. " * bool(dome)
         + f"Stable ground is {share:.0%} of the map. There, the DEMs differed by "
         f"{rounded(change.misfit, 2)} m (RMS), and now differ by {rounded(left, 2)} m.",
     )

@@ -15,7 +15,7 @@ from ..io.shapes import read_area
 from ..io.tables import TableInput
 from ..io.warping import mask_of
 from .coregistration import FEWEST_POINTS, Alignment, Lattice
-from .dems import DemInput, in_blocks, read_dem, without_blank_rim
+from .dems import DemInput, in_blocks, read_dem
 from .detection import LIMIT, averaged, changed, numbered, with_margins
 from .difference import Difference
 from .noise import Correlation, Scatter, densest, some_of
@@ -118,8 +118,9 @@ def terrain_change(
     stable
         Polygons of ground that did not change. By default it is found from the DEMs.
     align
-        "auto" moves the later DEM sideways, up or down, and tilts it, as far as the stable ground
-        supports. "vertical" does not move it sideways, and "none" leaves it where it is.
+        "auto" moves the later DEM sideways and up or down, turns it, and takes out a tilt or a
+        dome, as far as the stable ground supports. "vertical" does not move it sideways or turn
+        it, and "none" leaves it where it is.
     min_area, min_change
         Smaller areas, in m², are left out. So are those that nowhere changed by so many metres.
     before_unit, after_unit
@@ -137,13 +138,13 @@ def terrain_change(
     check_choice("align", align, ALIGNMENTS)
     with stage(0, 0.3, "Reading the DEMs."):
         dems = read_dem(before, before_unit), read_dem(after, after_unit)
-        overlap = Overlap.of(without_blank_rim(dems[0]), without_blank_rim(dems[1]), scratch)
+        overlap = Overlap.of(*dems, scratch)
     block = int(np.ceil(np.sqrt(overlap.grid.size / MOST_BLOCKS)))
     blocks, is_aligned = in_blocks(overlap.grid, block), align != "none"
     allowed = np.ones(blocks.shape[1:], bool)
     if stable is not None:
         allowed = mask_of(read_area(stable, blocks.crs), blocks, blocks.whole) == 1
-    lattice = Lattice(overlap, allowed & overlap.shared(block), block)
+    lattice = Lattice.over(overlap, allowed & overlap.shared(block), block)
     lattice.check_units((dems[0].name, dems[1].name))
     floor = max(lattice.rounding(), FINEST)
 
@@ -151,7 +152,7 @@ def terrain_change(
         found = lattice.fit(align == "auto", floor) if is_aligned else Alignment()
         difference = Difference.of(overlap, found, block, scratch)
         ground = _first_stable(difference, allowed, floor, is_aligned)
-    lattice = Lattice(overlap, ground, block)
+    lattice = Lattice.over(overlap, ground, block)
     if is_aligned:
         with stage(0.6, 0.85, "Aligning the DEMs on it."):
             found = lattice.fit(align == "auto", floor, found)

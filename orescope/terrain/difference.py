@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from ..feedback import steps
-from .coregistration import Alignment
+from .coregistration import Alignment, powers
 from .detection import averaged
 from .noise import block_sums, some_of
 from .overlap import Overlap, Sheet
@@ -33,9 +33,8 @@ class Difference:
         for top in steps(range(0, height, tall)):
             rows = np.arange(top, min(top + tall, height))
             before = overlap.before.at(rows, columns)
-            values = (
-                overlap.moved(rows, columns, found.shift) - before - found.height(rows, columns)
-            )
+            values = overlap.moved(rows, columns, found.shift, found.turn) - before
+            values -= found.height(rows, columns, (height, width))
             sheet.append(values)
             is_gap = np.isnan(values)
             before += values / 2
@@ -74,11 +73,14 @@ class Difference:
     def effects(self, found: Alignment) -> list[np.ndarray]:
         """Maps of what each unknown of the alignment does to the difference."""
         shape = self.means.shape
-        effects = [np.ones(shape, np.float32)]
+        rows, columns = np.indices(shape, sparse=True)
+        terms = powers(rows, columns, shape, len(found.surface))
+        effects = [np.broadcast_to(each, shape) for each in terms]
         if found.shift.any():
             effects += list(np.tensordot(found.axes.T.astype(np.float32), self.slopes, 1))
-        if found.is_tilted:
-            effects += list(np.indices(shape, np.float32) / max(shape) - 0.5)
+        if found.turn:
+            _, down, across = powers(rows, columns, shape, 3)
+            effects.append(self.slopes[0] * across - self.slopes[1] * down * (shape[0] / shape[1]))
         return effects
 
 

@@ -38,13 +38,15 @@ class Sheet:
             self._held[self._rows : self._rows + len(values)] = values
         self._rows += len(values)
 
+    def _values(self) -> np.ndarray:
+        if self._held is not None:
+            return self._held
+        self._file.flush()  # It is mapped for one read at a time, so that its pages do not pile up.
+        return np.memmap(self._file, np.float32, "r", shape=self.shape)
+
     def at(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Where rising `rows` and `columns` cross. It is NaN off the sheet."""
-        values = self._held
-        if values is None:  # mapped only for this read, so that its pages do not pile up
-            self._file.flush()
-            values = np.memmap(self._file, np.float32, "r", shape=self.shape)
-        found = np.full((len(rows), len(columns)), np.nan, np.float32)
+        values, found = self._values(), np.full((len(rows), len(columns)), np.nan, np.float32)
         down = slice(*np.searchsorted(rows, [0, self.shape[0]]))
         across = slice(*np.searchsorted(columns, [0, self.shape[1]]))
         first, second = _sliced(rows[down]), _sliced(columns[across])
@@ -68,9 +70,28 @@ class Sheet:
                 values = _interpolated(a, b, c, d, t)
         return values
 
+    def picked(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """At cells that need not line up. It is NaN off the sheet."""
+        height, width = self.shape
+        found = np.asarray(self._values()).ravel().take(rows * width + columns, mode="clip")
+        found[(rows < 0) | (rows >= height) | (columns < 0) | (columns >= width)] = np.nan
+        return found
+
+    def sampled(self, places: np.ndarray) -> np.ndarray:
+        """As `between`, at any `places`, whose first axis has the row and the column."""
+        rows, columns = whole = np.floor(places).astype(int)
+        down, across = (places - whole).astype(np.float32)
+
+        def along(column: int) -> np.ndarray:
+            a, b, c, d = (self.picked(rows + row, columns + column) for row in range(-1, 3))
+            return _interpolated(a, b, c, d, down)
+
+        a, b, c, d = map(along, range(-1, 3))
+        return _interpolated(a, b, c, d, across)
+
 
 def _interpolated(
-    a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray, t: float
+    a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray, t: float | np.ndarray
 ) -> np.ndarray:
     """A share `t` of the way from b to c, on a parabola.
 
@@ -139,9 +160,32 @@ class Overlap:
         rows, columns = (np.arange(0, side, block) + block // 2 for side in self.grid.shape[1:])
         return ~np.isnan(self.before.at(rows, columns) + self.moved(rows, columns, self.nearest))
 
-    def moved(self, rows: np.ndarray, columns: np.ndarray, shift: np.ndarray) -> np.ndarray:
-        """The later DEM, if its features lie `shift` rows and columns from where they were."""
-        return self.after.between(rows, columns, self.offset + shift)
+    def moved(
+        self, rows: np.ndarray, columns: np.ndarray, shift: np.ndarray, turn: float = 0.0
+    ) -> np.ndarray:
+        """The later DEM, if its features lie `shift` rows and columns from where they were, and
+        are turned by `turn` radians about the middle of the grid.
+        """
+        if not turn:
+            return self.after.between(rows, columns, self.offset + shift)
+        cells = np.array(np.meshgrid(rows, columns, indexing="ij"))
+        return self.after.sampled(self.places(cells, shift, turn))
+
+    def places(self, cells: np.ndarray, shift: np.ndarray, turn: float) -> np.ndarray:
+        """Where some cells then lie in `after`. The first axis has the row and the column."""
+        swing = self.swing(cells)
+        turned = cells + np.sin(turn) * swing + (np.cos(turn) - 1) * (cells.T - self.middle).T
+        return (turned.T + self.offset + shift).T
+
+    def swing(self, cells: np.ndarray) -> np.ndarray:
+        """The rows and columns that cells move for each radian of a small turn."""
+        down, across = (cells.T - self.middle).T
+        oblong = self.grid.spacing[2] / self.grid.spacing[1]
+        return np.array([across * oblong, -down / oblong])
+
+    @property
+    def middle(self) -> np.ndarray:
+        return (np.array(self.grid.shape[1:]) - 1) / 2
 
 
 def _is_true(dem: Dem) -> bool:

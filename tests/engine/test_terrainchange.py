@@ -144,6 +144,25 @@ def test_a_tilt_is_taken_out(tmp_path):
     assert_volumes(ore.terrain_change(*dems(tmp_path, dug=lambda x, y: works(x, y) + x / 300)))
 
 
+@pytest.mark.parametrize(("dome", "degrees"), [(6, 0), (-1, 0), (0, 0.3), (4, -1.5)])
+def test_a_dome_and_a_turn_are_taken_out(tmp_path, dome, degrees):
+    (before, after), (x, y) = dems(tmp_path), centres()
+    there = Affine.rotation(degrees, (510, -455)) @ (x - SHIFT[0], y - SHIFT[1])
+    bulge = dome * (1 - ((x - 510) ** 2 + (y + 455) ** 2) / (510**2 + 455**2))
+    heights = hills(*there) + works(*there) + bulge + white(np.random.default_rng(1), x, y)
+    found = ore.terrain_change(before, write_raster(after, heights, None, PLACE))
+    assert_volumes(found)
+    assert np.degrees(abs(found.alignment.turn)) == pytest.approx(abs(degrees), abs=0.02)
+
+
+def test_a_wide_bowl_of_subsidence_is_no_dome(tmp_path):
+    def sunk(x, y):
+        return -2 * (1 - ((x - 510) ** 2 + (y + 455) ** 2) / 330**2).clip(0)
+
+    found = ore.terrain_change(*dems(tmp_path, dug=sunk))
+    assert (found.cut, found.fill) == (pytest.approx(np.pi * 330**2, rel=0.05), 0)
+
+
 def test_a_change_that_is_thinner_than_the_noise_is_found_by_averaging(tmp_path):
     pair = dems(tmp_path, dug=lambda x, y: -0.4 * (np.hypot(x - 500, y + 450) < 200))
     found = ore.terrain_change(*pair)
