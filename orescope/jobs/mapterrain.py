@@ -3,7 +3,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ..data.layer import Layer
 from ..feedback import log, stage
 from ..io.rasters import Raster, RasterInput, RasterWriter
 from ..terrain.areas import write_areas
@@ -60,8 +59,8 @@ def run(
         writer,
         flags or nullcontext(),
     ):
-        for window, scores, strange in mapped.pieces:
-            marked = (scores >= threshold) & (strange == 0)
+        for window, scores, strange in mapped:
+            marked = scores >= threshold
             counts += [np.count_nonzero(each) for each in (marked, strange == 1, strange >= 0)]
             writer.write(window, scores)
             if flags:
@@ -75,10 +74,7 @@ def run(
         shown.insert(0, Shown(flags.path, "Unfamiliar ground", "classes", only))
     if areas:
         least = LEAST_AREA * (learner.classifier_.scaling.patch * learner.classifier_.cell) ** 2
-        least, read = least if min_area is None else min_area, Raster(output).read
-        drawn = Layer(
-            "score", surface.own, lambda part: np.where(mapped.is_strange(part), np.nan, read(part))
-        )
+        least, drawn = least if min_area is None else min_area, Raster(output).layer()
         with stage(0.85, 1, "Outlining areas."):
             numbers["COUNT"] = write_areas(areas, drawn, surface, threshold, least)
         shown.insert(0, Shown(areas, "Areas like known mines"))

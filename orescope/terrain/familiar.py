@@ -1,21 +1,24 @@
 """Where ground is unlike any that a model learned from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.ndimage import maximum_filter, minimum_filter, uniform_filter
 
 from ..data.layer import Layer
+from ..learning.device import to_numpy, to_torch
 from .dems import in_blocks
 from .ground import UNKNOWN, Ground
 from .networks import Scaling
+from .surface import RIM, morphometry
 
 BLOCK = 8  # cells along a side of the squares in which ground is measured
 REGION = 3  # patches across
 BASE = 3  # cells between the elevations compared, so that a coarser DEM gives much the same
 LEEWAY = 1.5  # times the most in training
 LOW_LEEWAY = 2.0  # times less than the least
+AS_A_WHOLE = 1.4, 1.5, 1.5, 2.0  # times the usual relief, and each of `morphometry`, either way
 STRIP_CELLS = 2_000_000  # that are read at once
 # How ground under the least, and over the most, of each measure is described.
 FAULTS = {
@@ -101,6 +104,25 @@ class Familiar:
         blocks = in_blocks(grid, BLOCK)
         layer = Layer("unfamiliar", blocks, lambda window: strange[window].astype(np.float32))
         return layer, max(faults, key=lambda fault: faults[fault].sum())
+
+
+def unlikeness(scaling: Scaling, relief: float, strips: Iterable[np.ndarray]) -> str:
+    """How a DEM as a whole differs from the ground of an older model, if it does.
+
+    Such a model stored only averages, and takes any smooth ground for a mine. `relief` is the DEM's
+    usual relief over that of training, which is exactly 1 for the DEM that it was trained on.
+    """
+    if np.isclose(relief, 1, 1e-5):
+        return ""
+    totals = np.full((2, len(scaling.spreads)), 1e-9)
+    for strip in (each for each in strips if min(each.shape) > 2 * RIM):
+        sizes = np.abs([to_numpy(each) for each in morphometry(to_torch(strip))])
+        totals += np.nansum(sizes, (1, 2)), np.isfinite(sizes).sum((1, 2))
+    found = np.r_[relief, totals[0] / totals[1] / scaling.spreads]
+    apart = np.log(found) / np.log(AS_A_WHOLE)
+    worst = int(np.abs(apart).argmax())
+    faults = FAULTS["ruggedness" if worst % 2 else "slope"]
+    return faults[int(apart[worst] > 0)] if abs(apart[worst]) > 1 else ""
 
 
 def _blocks(cells: np.ndarray, beyond: float) -> np.ndarray:

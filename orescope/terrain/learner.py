@@ -93,7 +93,7 @@ class Terrain(Learner):
         dem = read_dem(data, z_unit)
         score, unfamiliar = np.empty((2, *dem.own.shape), np.float32)
         with self.scored(dem) as mapped:
-            for window, *values in mapped.pieces:
+            for window, *values in mapped:
                 score[window], unfamiliar[window] = values
         layer = Layer("score", dem.own, score.__getitem__, taught=[self.footprint_])
         return dem.own.to_xarray(score=score, unfamiliar=unfamiliar).assign(score=layer.to_xarray())
@@ -106,8 +106,8 @@ class Terrain(Learner):
         say("Where it was trained: %s", self.validation_["verdict"])
         if not self.familiar_.is_measured:
             log.warning(
-                "This model is from Orescope 0.1.0. Away from its training ground, it can take "
-                "valleys and foothills for mines, even where they seem familiar. Train it again."
+                "This model is from Orescope 0.1.0, so it maps only DEMs that are like its own. "
+                "Train it again to map others, and to tell valley floors from mines."
             )
         return scored(self.classifier_, self.familiar_, self.usual_relief_, dem, tile, scratch)
 

@@ -1,8 +1,7 @@
 """Score the familiar ground of a DEM, a band at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,23 +17,15 @@ from ..io.warping import aligned
 from ..parallel import core_count, streamed
 from .crops import COARSEST
 from .dems import Dem, check_size, resampled
-from .familiar import Familiar
+from .familiar import Familiar, unlikeness
 from .model import PatchClassifier, duration, score_band, seconds_a_patch
 from .surface import usual_relief
 
 BAND_CELLS = 8_000_000
-UNLIKE = 1.6  # times the relief of the training ground, or that many times less
 NOTABLE = 0.01  # the share of unfamiliar ground that is worth a warning
 
 type Strips = Iterator[tuple[Window, np.ndarray]]
-
-
-@dataclass(frozen=True)
-class TerrainMap:
-    """On the DEM's own grid."""
-
-    pieces: Iterator[tuple[Window, np.ndarray, np.ndarray]]  # with scores, and 1 if unfamiliar
-    is_strange: Callable[[Window], np.ndarray]
+type TerrainMap = Iterator[tuple[Window, np.ndarray, np.ndarray]]  # scores, and 1 if unfamiliar
 
 
 @contextmanager
@@ -46,7 +37,7 @@ def scored(
     tile: int,
     folder: Path | None = None,
 ) -> Iterator[TerrainMap]:
-    """`relief` is the usual one of the training ground. `folder` takes scratch files."""
+    """On the DEM's own grid. `relief` is the usual one in training, and `folder` is for scratch."""
     own, grid = dem.layer.grid, _grid_for(dem, model)
     with TemporaryDirectory(dir=folder) as scratch:
         heights = dem.layer
@@ -55,16 +46,22 @@ def scored(
             with stage(0, 0.15, f"Resampling onto {grid.describe()}."):
                 pieces = resampled(heights, grid, grid.whole)
                 heights = _stored(Path(scratch, "heights.tif"), grid, pieces)
-        _check_relief(dem, heights, model.scaling.patch, relief)
+        strips = partial(_strips, heights, model.scaling.patch)
+        ratio = _relief_ratio(dem, heights, usual_relief(strips(), model.scaling.patch), relief)
         _state_cost(model, grid)
         blocks, fault = familiar.strange_layer(heights, model.scaling.patch)
-        is_strange = partial(_is_strange, blocks and aligned(blocks, own))
+        if not familiar.is_measured and (unlike := unlikeness(model.scaling, ratio, strips())):
+            blocks, fault = Layer("unfamiliar", own, _everywhere), unlike
         with stage(0.15, 0.85, "Scoring the ground."):
             pieces = _scores(model, heights, tile)
             if grid is not own:
                 scores = _stored(Path(scratch, "scores.tif"), grid, pieces)
                 pieces = resampled(scores, own, own.whole)
-            yield TerrainMap(_on_the_ground(pieces, dem, is_strange, familiar, fault), is_strange)
+            yield _on_the_ground(pieces, dem, blocks and aligned(blocks, own), fault)
+
+
+def _everywhere(window: Window) -> np.ndarray:
+    return np.ones(shape_of(window), np.float32)
 
 
 def _is_strange(strange: Layer | None, window: Window) -> np.ndarray:
@@ -72,29 +69,21 @@ def _is_strange(strange: Layer | None, window: Window) -> np.ndarray:
     return strange.read(window) > 0.5 if strange else np.zeros(shape_of(window), bool)
 
 
-def _on_the_ground(
-    pieces: Strips,
-    dem: Dem,
-    is_strange: Callable[[Window], np.ndarray],
-    familiar: Familiar,
-    fault: str,
-) -> Iterator[tuple[Window, np.ndarray, np.ndarray]]:
+def _on_the_ground(pieces: Strips, dem: Dem, unfamiliar: Layer | None, fault: str) -> TerrainMap:
     missed = present = unlike = 0
     for window, values in pieces:
         blank = np.isnan(dem.layer.read(window))
-        strange = is_strange(window) & ~blank
+        strange = _is_strange(unfamiliar, window) & ~blank
         missed += int(np.count_nonzero(np.isnan(values) & ~blank))
         present += int(np.count_nonzero(~blank))
         unlike += int(np.count_nonzero(strange))
-        # A model of Orescope 0.1.0 keeps the scores that it has always given.
-        values[blank | (strange & familiar.is_measured)] = np.nan
+        values[blank | strange] = np.nan
         yield window, values, np.where(blank, np.float32(np.nan), strange)
     if unlike:
         (log.warning if unlike > NOTABLE * present else log.info)(
             f"{unlike / present:.1%} of '{dem.name}' is unfamiliar, mostly because it is {fault} "
-            "than any ground that the model learned from. No area is drawn there, and "
-            + ("it has no score" if familiar.is_measured else "its scores mean nothing")
-            + ". To map it, train a model on ground like it."
+            "than the ground that the model learned from. It has no score, and no area is drawn "
+            "there. To map it, train a model on ground like it."
         )
     if missed:
         log.warning(
@@ -128,20 +117,22 @@ def _stored(path: Path, grid: Grid, pieces: Strips) -> Layer:
     return Layer(path.stem, grid, Raster(path).read)
 
 
-def _check_relief(dem: Dem, heights: Layer, patch: int, trained: float) -> None:
-    """Few files name their vertical unit, and the wrong one makes a plausible, wrong map."""
+def _strips(heights: Layer, patch: int) -> Iterator[np.ndarray]:
+    """All of a small DEM, and parts from all over a large one."""
     level, rows, columns = heights.grid.whole
     tall = max(2 * patch, BAND_CELLS // 4 // columns.stop)
     tops = range(0, rows.stop, max(tall, rows.stop // 16))
-    strips = (
-        heights.read((level, slice(top, min(top + tall, rows.stop)), columns))[0] for top in tops
-    )
-    found = usual_relief(strips, patch)
+    for top in tops:
+        yield heights.read((level, slice(top, min(top + tall, rows.stop)), columns))[0]
+
+
+def _relief_ratio(dem: Dem, heights: Layer, found: float, trained: float) -> float:
+    """Few files name their vertical unit, and the wrong one makes a plausible, wrong map."""
     if not (found and trained):
         windows = heights.grid.windows()
         if all(np.isnan(heights.read(window)).all() for window in windows):
             raise InputError(f"'{dem.name}' has no elevations. Check its nodata value.")
-        return
+        return 1.0
     ratio = found / trained
     said = (
         f"A patch of '{dem.name}' has about {found:,.3g} m of relief, against {trained:,.3g} m "
@@ -154,8 +145,7 @@ def _check_relief(dem: Dem, heights: Layer, patch: int, trained: float) -> None:
             f"{said}, as if its elevations were in {'feet' if other < 1 else 'metres'}. Set the "
             "unit of elevations (Z_UNIT) to feet or to metres, whichever is true."
         )
-    if not 1 / UNLIKE < ratio < UNLIKE:
-        log.warning("%s. Its blind score does not hold on ground so unlike; train it here.", said)
+    return ratio
 
 
 def _state_cost(model: PatchClassifier, grid: Grid) -> None:

@@ -104,27 +104,35 @@ def test_mines_in_other_hills_are_found_and_natural_flats_are_not(hills, tmp_pat
     assert marked[~planted].mean() < 0.05
 
 
-@pytest.mark.parametrize("is_released", [False, True])
-def test_no_area_is_drawn_on_unfamiliar_ground(hills, tmp_path, caplog, is_released):
+def test_no_area_is_drawn_on_unfamiliar_ground(hills, tmp_path, caplog):
     """The east is a mirror of the west, with five times the relief."""
     west = hills.heights - hills.heights.mean()
     times = np.interp(np.arange(900), [400, 500], [1, 5])
     heights = np.hstack([west, west[:, ::-1], west]) * times
     dem = write_raster(tmp_path / "dem.tif", heights, None, PLACE, UTM)
-    model = data("released/413fc6d/mines.orescope") if is_released else hills.model
     score, areas, flags = (tmp_path / name for name in ("score.tif", "areas.gpkg", "flags.tif"))
     values = mapterrain.run(
-        dem, model, score, "metres", threshold=0, areas=areas, unfamiliar=flags
+        dem, hills.model, score, "metres", threshold=0, areas=areas, unfamiliar=flags
     ).values
     strange = read_raster(flags)[0] == 1
     assert not strange[:, :280].any()
     assert strange[:, 560:].all()
-    assert_array_equal(np.isnan(read_raster(score)[0]), strange & (not is_released))
+    assert_array_equal(np.isnan(read_raster(score)[0]), strange)
     assert values["UNFAMILIAR_SHARE"] == pytest.approx(strange.mean())
     assert values["SHARE"] == pytest.approx(1 - strange.mean())
     assert read(areas).area_m2.sum() == pytest.approx((~strange).sum() * 100, rel=0.01)
     assert "is unfamiliar, mostly because it is among higher mountains" in caplog.text
-    assert ("Train it again." in caplog.text) == is_released
+
+
+def test_a_released_model_maps_only_ground_like_its_own(tmp_path):
+    """It would take four fifths of these foothills, which have no mines, for mines."""
+    model, own = data("released/413fc6d/mines.orescope"), data("released/413fc6d/terrain.tif")
+    corner = read_raster(data("terrain/big_tujunga_ca/bigtujunga.tif"))[0, -100:, :100]
+    dem = write_raster(tmp_path / "dem.tif", corner, None, PLACE @ Affine.scale(3), UTM)
+    values = mapterrain.run(dem, model, tmp_path / "s.tif", areas=tmp_path / "a.gpkg").values
+    assert values == {"SHARE": 0, "UNFAMILIAR_SHARE": 1, "COUNT": 0}
+    part = write_raster(tmp_path / "part.tif", read_raster(own)[0, :250], None, PLACE, UTM)
+    assert np.isfinite(mapped(part, model)).all()
 
 
 def test_a_score_is_not_blind_evidence_on_the_ground_that_taught_it(hills, tmp_path):
