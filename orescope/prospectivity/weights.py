@@ -41,7 +41,8 @@ class WeightsOfEvidence(Weighing):
     correction
         With "logistic", each layer's weights are scaled by a factor from logistic regression, so
         that layers which repeat each other count once. With "none", they are added as they are.
-        "auto" is "none" if a `unit_area` is given, as in published studies, and else "logistic".
+        "auto" is "logistic", but for the textbook form that published studies take: a `unit_area`,
+        and layers that are all binary already.
 
     References
     ----------
@@ -62,7 +63,9 @@ class WeightsOfEvidence(Weighing):
 
     @property
     def is_corrected(self) -> bool:
-        return self.correction == "logistic" or (self.correction == "auto" and not self.unit_area)
+        if self.correction != "auto":
+            return self.correction == "logistic"
+        return not (self.unit_area and all(len(each.values) <= 2 for each in self.steps_))
 
     def fit(self, data: Evidence | Subset) -> Self:
         check_choice("correction", self.correction, CORRECTIONS)

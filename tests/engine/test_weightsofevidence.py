@@ -74,6 +74,13 @@ def test_a_layer_that_is_given_twice_counts_once(tmp_path, options):
     assert values["PLAIN_RATIO"] < 0.4
 
 
+def test_measurements_are_corrected_with_a_unit_area_too(tmp_path):
+    distance = np.arange(1000) // 50
+    _, posterior, values = weigh(tmp_path, {"a": distance, "b": distance**2}, unit_area=0.001)
+    assert posterior.sum() == pytest.approx(10, rel=1e-4)
+    assert values["PLAIN_RATIO"] < 0.4
+
+
 def test_the_correction_recovers_planted_chances(tmp_path, monkeypatch):
     """Three noisy copies of one cause, and a second cause. Only the causes give deposits."""
     monkeypatch.setattr(dependence, "MOST_CONDITIONS", 25)  # of 32, so the rare ones are sampled
