@@ -1,12 +1,11 @@
 """Say which settings a filter used, and warn of those that are probably a mistake."""
 
-import re
 from datetime import datetime
 
 import numpy as np
 
-from ..data.headers import words
 from ..feedback import log
+from ..grids.kinds import is_named_tmi, is_reduced, kind_of
 from .filters import Filters, Settings
 from .frames import Frame
 from .mainfield import main_field
@@ -21,7 +20,6 @@ USED_BY = {
     "wavelength": ("lowpass", "highpass", "bandpass"),
     "inclination": ("rtp", "rte"),
 }
-NO_TOTAL_FIELD = re.compile(r"(?i)rt[pe](?![a-z])|grav|bouguer")
 
 
 def advise(filters: Filters, names: list[str]) -> None:
@@ -47,17 +45,11 @@ def advise(filters: Filters, names: list[str]) -> None:
             "made stable. For a sharper map, give a height of a few cells.",
             filters.depth,
         )
+    if "edges" in names and is_named_tmi(filters.layer.name):
+        names = [*names, "rtp"]
     _warn_of_unused(filters.settings, names)
     if filters.settings.to_pole or {"rtp", "rte"} & set(names):
         _advise_on_field(filters, filters.settings.to_pole or "rtp" in names)
-    name = filters.layer.name
-    is_raw = "tmi" in words(name) and not NO_TOTAL_FIELD.search(name)
-    if "edges" in names and is_raw and not filters.settings.to_pole:
-        log.warning(
-            "By its name, '%s' is a total magnetic field, whose edges lie beside the contacts. "
-            "Choose to reduce it to the pole first (TO_POLE).",
-            name,
-        )
 
 
 def _warn_of_unused(settings: Settings, names: list[str]) -> None:
@@ -83,7 +75,7 @@ def _advise_on_field(filters: Filters, is_to_pole: bool) -> None:
         "true" if frame.place else "grid",
         "" if is_given else f", at the middle of the grid in {filters.date.year} (IGRF)",
     )
-    if NO_TOTAL_FIELD.search(filters.layer.name):
+    if kind_of(filters.layer.name) == "gravity" or is_reduced(filters.layer.name):
         log.warning(
             "By its name, '%s' is gravity or is already reduced. Reduce only a total magnetic "
             "field, or the anomalies will move away from their sources.",

@@ -10,6 +10,8 @@ import numpy as np
 from ..data.layer import Layer
 from ..data.rounding import round_size, significant
 from ..feedback import InputError, check_choice, log
+from ..grids.kinds import is_named_tmi
+from ..grids.rims import without_zero_rim
 from .fourier import Response, Transform, Waves
 from .frames import Frame, Frames
 from .mainfield import main_field, survey_date
@@ -35,7 +37,6 @@ ROLL_OFFS = "gaussian", "butterworth"
 MOST_CELLS = 200_000_000
 LEAST_SIDE, MOST_SIDE = 8, 50_000
 MOST_GAIN = 10.0
-CLIFF = 5  # usual steps between cells; no field falls by so much to lie flat at zero
 X, Y = np.eye(2)
 
 
@@ -70,6 +71,13 @@ class Filters:
         self.long_wavelength = settings.long_wavelength or 5 * self.wavelength
         self.date = survey_date(settings.date)
         check_choice("The roll-off", settings.roll_off, ROLL_OFFS)
+
+    def for_edges(self) -> Filters:
+        """The edges of a total magnetic field lie beside its contacts, so it is reduced first."""
+        if self.settings.to_pole or not is_named_tmi(self.layer.name):
+            return self
+        log.info("By its name, '%s' is reduced to the pole for its edges.", self.layer.name)
+        return Filters(self.layer, replace(self.settings, to_pole=True))
 
     def title(self, name: str) -> str:
         first = f"{TITLES['rtp']}, " if self._is_after_pole(name) else ""
@@ -158,13 +166,8 @@ class Filters:
             values[window] = np.where(np.isfinite(part := self.layer.read(window)), part, np.nan)
         if np.isnan(values).all():
             raise InputError(f"'{self.layer.name}' has no values. Check its nodata setting.")
-        if _is_blanked_with_zeros(values[0]):
-            log.warning(
-                "In '%s', 0 is taken as nodata, as the field drops abruptly to patches of it.",
-                self.layer.name,
-            )
-            values[values == 0] = np.nan
-        return Transform(values[0], self.frames, self.settings.padding)
+        held = without_zero_rim(replace(self.layer, read=values.__getitem__))
+        return Transform(held.read(grid.whole)[0], self.frames, self.settings.padding)
 
     @cached_property
     def _vertical(self) -> np.ndarray:
@@ -240,20 +243,6 @@ def filtered_layers(
 
 def _unchanged(waves: Waves) -> np.ndarray:
     return np.ones((1, 1), np.float32)
-
-
-def _is_blanked_with_zeros(values: np.ndarray) -> bool:
-    """Clipping often leaves zeros around a survey, whose rim would filter as a contact."""
-    cliffs, steps = [], []
-    for lines in (each[:: len(each) // 200 + 1] for each in (values, values.T)):
-        for run in (lines, lines[:, ::-1]):
-            first, second, third = run[:, :-2], run[:, 1:-1], run[:, 2:]
-            step = np.abs(third - second)
-            cliffs.append(step[(first == 0) & (second == 0) & (step > 0)])
-        steps.append(step[(second != 0) & (third != 0) & (step > 0)])
-    cliff, usual = np.concatenate(cliffs), np.concatenate(steps)
-    is_enough = min(len(cliff), len(usual)) >= LEAST_SIDE
-    return is_enough and bool(np.median(cliff) > CLIFF * np.median(usual))
 
 
 def check_map(layer: Layer) -> None:

@@ -41,11 +41,12 @@ def multiscale_edges(
 ) -> geopandas.GeoDataFrame:
     """The ridges of the horizontal gradient, as lines at several heights up to `height` metres.
 
-    It takes the settings of `filter_grid`. Give `to_pole=True` for a total magnetic field.
+    It takes the settings of `filter_grid`. Give `to_pole=True` for a total magnetic field, unless
+    its name says TMI.
     """
     from .edges import edge_lines
 
-    return edge_lines(_filters(grid, settings))
+    return edge_lines(_filters(grid, settings).for_edges())
 
 
 def _filters(grid: Any, settings: dict[str, Any]) -> Filters:

@@ -86,13 +86,13 @@ def run(
     shown: list[Shown] = []
     if is_traced:
         with stage(0, 0.6, "Tracing edges."):
-            lines, shown = geophysics.write_edges(edges, filters)
+            lines, shown = geophysics.write_edges(edges, traced := filters.for_edges())
     with stage(0.6 * is_traced, 1):
         for name, path in steps(zip(names, paths, strict=True)):
             if name in RADIOMETRIC:
                 shown += geophysics.write_radiometrics(path, survey, name, shading)
             elif name == "edges":
-                shown += geophysics.write_edge_heights(path, filters, lines)
+                shown += geophysics.write_edge_heights(path, traced, lines)
             else:
                 shown += geophysics.write_filter(path, filters, name, shading)
             log.info("'%s' holds %s.", path.name, shown[-1].title)

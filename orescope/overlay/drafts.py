@@ -6,8 +6,8 @@ import numpy as np
 
 from ..data.layer import Layer
 from ..feedback import InputError, log, some
+from ..grids.kinds import is_density, is_distance, kind_of
 from ..grids.percentiles import GroundSample
-from ..regional.kinds import is_density, is_distance, kind_of
 from .judging import Deposits
 from .rules import quoted
 

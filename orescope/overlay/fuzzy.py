@@ -12,12 +12,12 @@ from ..data.grid import Window
 from ..data.layer import Layer
 from ..feedback import InputError, check_choice, log, some
 from ..grids.evidence import Rasters, read_evidence, read_like
+from ..grids.kinds import is_distance
 from ..grids.percentiles import GroundSample, Percentiles
 from ..grids.tiles import tiled
 from ..io.tables import TableInput
 from ..learner import Learner, Parts
 from ..parallel import in_threads
-from ..regional.kinds import is_distance
 from ..report.page import Standing, Verdict
 from .drafts import likeness_rules, usual_rules
 from .judging import Deposits, Judgement, ranks_among, record

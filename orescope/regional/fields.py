@@ -5,7 +5,7 @@ from typing import Any
 
 from ..data.layer import Layer
 from ..feedback import InputError, log, some
-from .kinds import filters_in, kind_of
+from ..grids.kinds import filters_in, kind_of
 
 _SHARPER = ["residual", "vertical_derivative", "horizontal_gradient"]
 USUAL = {"magnetics": ["rtp", *_SHARPER, "analytic_signal", "tilt"], "gravity": _SHARPER}

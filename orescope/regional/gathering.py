@@ -14,17 +14,19 @@ from ..data.grid import Grid, Window
 from ..data.layer import NO_CLASS, Layer
 from ..feedback import InputError, check_limit, log, some
 from ..grids.evidence import read_evidence, read_layers
+from ..grids.kinds import filters_in, kind_of
 from ..grids.measures import NothingToMeasure, grid_for, measured
+from ..grids.rims import without_zero_rim
 from ..io.rasters import RasterInput
 from ..io.shapes import read_area, read_shapes
 from ..io.tables import TableInput, read_table
 from ..io.warping import aligned, mask_of, projected
 from .fields import filtered, wanted_filters
-from .kinds import filters_in, kind_of
 from .surveys import survey_layers
 
 USUAL_CELLS = 2_000_000  # finer rasters are averaged, unless a cell size is given
 MOST_CELLS = 100_000_000
+SURVEYS = "magnetics", "gravity", "radiometrics"
 MEASURES = {
     "fault_distance": ("faults", "distance"),
     "fault_density": ("faults", "density"),
@@ -43,7 +45,10 @@ def read_rasters(rasters: list[RasterInput], **declared: RasterInput | None) -> 
         (layer,) = read_layers([source], recipes=False)
         if layer.grid.is_3d:
             raise InputError(f"'{layer.name}' is a block raster, but maps are needed. Remove it.")
-        layers.append(replace(layer, name=kind) if kind and kind_of(layer.name) != kind else layer)
+        if kind and kind_of(layer.name) != kind:
+            layer = replace(layer, name=kind)
+        is_survey = kind_of(layer.name) in SURVEYS and not layer.classes
+        layers.append(without_zero_rim(layer) if is_survey else layer)
     return layers
 
 

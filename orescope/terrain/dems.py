@@ -14,6 +14,7 @@ from ..data.layer import Layer
 from ..data.projections import metres_per_unit, unit_length
 from ..data.units import FOOT
 from ..feedback import InputError, check_choice, log
+from ..grids.rims import without_zero_rim
 from ..io.rasters import Raster, RasterInput
 from ..io.warping import aligned
 
@@ -27,7 +28,6 @@ TOLERANCE = 0.02  # of a length: less than this is not worth resampling for
 WIDEST = 6_000_000  # metres; one projection cannot hold more to within a few percent
 MOST_CELLS, MOST_COLUMNS = 1_000_000_000, 60_000
 READ_CELLS = 4_000_000
-CLIFF = 5.0  # metres; ground that comes down to a sea at 0 has elevations nearer to it than this
 
 
 @dataclass(frozen=True)
@@ -114,32 +114,17 @@ def read_dem(source: DemInput, z_unit: str) -> Dem:
     def read(window: Window) -> np.ndarray:
         return raster.read(window) * np.float32(-unit if is_depth else unit)
 
-    return Dem(grid, Layer(name, placed, read), spacing, crs, unit, bool(stated))
+    layer = Layer(name, placed, read)
+    if _has_zeros_at_edge(layer):
+        layer = without_zero_rim(layer)
+    return Dem(grid, layer, spacing, crs, unit, bool(stated))
 
 
-def without_blank_rim(dem: Dem) -> Dem:
-    """Clipping often leaves zeros around a survey, which would be a cut down to sea level."""
-    layer = dem.layer
+def _has_zeros_at_edge(layer: Layer) -> bool:
+    """Any rim shows in the first or the last row, so most DEMs need no further pass."""
     level, rows, columns = layer.grid.whole
     ends = (layer.read((level, slice(row, row + 1), columns)) for row in (0, rows.stop - 1))
-    if not any((each == 0).any() for each in ends):
-        return dem
-    zeros = others = 0
-    for window in layer.grid.windows():
-        sizes = np.abs(layer.read(window))
-        if ((sizes > 0) & (sizes < CLIFF)).any():
-            return dem
-        zeros += int(np.count_nonzero(sizes == 0))
-        others += int(np.count_nonzero(sizes > 0))
-    if zeros > 3 * others:  # a pad at 0, with a few things on it
-        return dem
-    log.warning("In '%s', 0 is taken as nodata, as no other elevation is near it.", dem.name)
-
-    def read(window: Window) -> np.ndarray:
-        values = layer.read(window)
-        return np.where(values == 0, np.float32(np.nan), values)
-
-    return replace(dem, layer=replace(layer, read=read))
+    return any((each == 0).any() for each in ends)
 
 
 def _opened(source: Any) -> tuple[Layer, str]:

@@ -336,6 +336,13 @@ def test_zeros_around_a_survey_are_a_gap_but_a_field_may_be_zero(tmp_path, plain
         assert np.isfinite(filtered(tmp_path, values, ["upward"])["upward"]).all()
 
 
+def test_the_edges_of_a_total_field_are_those_of_its_reduction(tmp_path, plain):
+    total = ore.Grid(UTM, (1, *SHAPE)).to_xarray(TMI=dipole(*plain, 400, **FIELD)[None])["TMI"]
+    reduced = ore.multiscale_edges(total.rename("grid"), to_pole=True, **FIELD)
+    assert ore.multiscale_edges(total, **FIELD).equals(reduced)
+    assert not ore.multiscale_edges(total.rename("TMIRTP"), **FIELD).equals(reduced)
+
+
 def test_a_setting_with_no_effect_is_pointed_out(tmp_path, plain, caplog):
     filtered(tmp_path, dipole(*plain, 400, **FIELD), ["tilt", "upward"], height=100, **FIELD)
     assert "set TO_POLE" in caplog.text

@@ -11,9 +11,9 @@ from support import read, read_raster, write_points, write_raster
 
 import orescope as ore
 from orescope import InputError
+from orescope.grids.kinds import kind_of
 from orescope.jobs import fuzzyoverlay, targets
 from orescope.overlay.logic import OPERATORS, combined
-from orescope.regional.kinds import kind_of
 
 SHAPE, PLACE = (60, 80), Affine(500, 0, 500_000, 0, -400, 7_000_000)
 UNITS = '{"0": "Hiltaba granite; felsic", "1": "schist", "2": "Gawler granite, pink"}'

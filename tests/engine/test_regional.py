@@ -84,6 +84,12 @@ def test_rasters_keep_their_cells_and_their_codes_inside_the_area(tmp_path):
         gathered(tmp_path, area=area)
 
 
+def test_zeros_around_a_survey_are_no_evidence(tmp_path):
+    field = np.pad(np.random.default_rng(0).normal(-80, 1, (20, 30)), 1)
+    layers = gathered(tmp_path, evidence=[write_raster(tmp_path / "grav_res.tif", field)])
+    assert (np.isnan(read_raster(layers["grav_res"])[0]) == (field == 0)).all()
+
+
 def test_samples_give_their_metals_as_far_as_they_reach(tmp_path):
     """Copper rises tenfold in each 500 m to the east. Only the west half was sampled."""
     raster = write_raster(tmp_path / "clay.tif", np.ones((20, 40)), transform=CELLS)
@@ -116,5 +122,8 @@ def test_samples_give_their_metals_as_far_as_they_reach(tmp_path):
 def test_names_tell_a_total_field_from_its_filters():
     done = ["TMI_RTE", "mag_FVD", "TMI_SVD", "TMI_UP500", "TMI_ANSIG", "mag_reduced_to_equator"]
     assert not any(wanted_filters([name]) for name in done)
-    plain = ["residual_magnetic_intensity", "mag_high_res"]
+    assert not wanted_filters(["TMIRTP1VD", "SA_tmi1vd80m", "magnesite", "GRAVTILT"])
+    assert wanted_filters(["TMIRTP"])["TMIRTP"][0] == "residual"  # it is not reduced twice
+    assert "rtp" not in wanted_filters(["bougueranomaly"])["bougueranomaly"]
+    plain = ["TMI80m", "totalmag", "residual_magnetic_intensity", "mag_high_res"]
     assert all("rtp" in wanted_filters([name])[name] for name in plain)
