@@ -3,10 +3,10 @@
 Without a GPU it measures nothing.
 """
 
-import multiprocessing
 import os
+import subprocess
+import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -20,41 +20,46 @@ from orescope.learning.device import VARIABLE
 
 MUD = DATA / "terrain" / "mud_river_wv"
 DEM, MINED = MUD / "dem_post_mining.tif", MUD / "mined_areas.gpkg"
+ELEMENTS = ["Cu_pct", "Mo_ppm"]
+DEVICES = "cpu", "auto"
 
 
-def measured(folder: Path, device: str, samples: Path, blocks: list[Path]) -> dict[str, tuple]:
-    """Seconds and answers. Maps come from the models that the CPU stored, so it must run first."""
-    os.environ[VARIABLE] = device
-
-    def auc(job, *arguments, **options) -> tuple:  # fmt: skip
-        seconds, result = timed(lambda: job.run(*arguments, **options))
-        return seconds, result.values["AUC"]
-
-    def score(kind: str, data: object) -> tuple:
-        seconds, found = timed(lambda: ore.load(folder / f"{kind}_cpu.orescope").predict(data))
-        return seconds, found["score"].to_numpy()
-
-    stored = {kind: folder / f"{kind}_{device}.orescope" for kind in ("terrain", "blocks")}
-    return {
-        "Train terrain: AUC": auc(trainterrain, DEM, MINED, model=stored["terrain"]),
-        "Map terrain: score": score("terrain", DEM),
-        "Train prospectivity: AUC": auc(
-            trainprospectivity, blocks, samples, ore_field="Cu_pct", cutoff=0.3,
-            model=stored["blocks"],
-        ),
-        "Apply prospectivity: score": score("blocks", blocks),
-    }  # fmt: skip
+def measure(folder: Path, device: str) -> None:
+    """Stores seconds and answers. Maps come from the models of the CPU, so that runs first."""
+    blocks, samples = [folder / f"{name}.tif" for name in ELEMENTS], folder / "samples.gpkg"
+    tasks = {
+        "Train terrain: AUC": lambda: trainterrain.run(
+            DEM, MINED, model=folder / f"terrain_{device}.orescope"
+        ).values["AUC"],
+        "Map terrain: score": lambda: ore.load(folder / "terrain_cpu.orescope").predict(DEM)[
+            "score"
+        ],
+        "Train `pso_cnn`: AUC": lambda: trainprospectivity.run(
+            blocks, samples, "Cu_pct", 0.3, method="pso_cnn", model=folder / f"{device}.orescope"
+        ).values["AUC"],
+        "Apply `pso_cnn`: score": lambda: ore.load(folder / "cpu.orescope").predict(blocks)[
+            "prospectivity"
+        ],
+    }
+    found = {name: np.append(*timed(task)) for name, task in tasks.items()}
+    np.savez(folder / device, **found)
 
 
-if __name__ == "__main__" and MUD.exists() and torch.accelerator.is_available():
-    with tempfile.TemporaryDirectory() as name:
-        samples = composites(folder := Path(name), 5)
-        blocks = krige.run(samples, ["Cu_pct", "Mo_ppm"], folder, block_size=20).values["LAYERS"]
-        found = []
-        for device in ("cpu", "auto"):  # a process chooses its device once
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                found.append(pool.submit(measured, folder, device, samples, blocks).result())
-    heading("GPU", "Task", "CPU, s", "GPU, s", "Most that an answer differs")
-    for task in found[0]:
-        (slow, expected), (fast, answer) = (each[task] for each in found)
-        row(task, f"{slow:.1f}", f"{fast:.1f}", f"{np.nanmax(abs(answer - expected)):.1g}")
+def compare(folder: Path) -> None:
+    krige.run(composites(folder, 5), ELEMENTS, folder, block_size=20)
+    for device in DEVICES:  # a process chooses its device once
+        variables = os.environ | {VARIABLE: device}
+        subprocess.run([sys.executable, __file__, folder], env=variables, check=True)
+    cpu, gpu = (np.load(folder / f"{device}.npz") for device in DEVICES)
+    heading(torch.accelerator.current_accelerator().type, "Task", "CPU, s", "GPU, s", "Difference")
+    for task in cpu:
+        apart = np.nanmax(abs(gpu[task] - cpu[task])[1:])
+        row(task, f"{cpu[task][0]:.1f}", f"{gpu[task][0]:.1f}", f"{apart:.1g}")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        measure(Path(sys.argv[1]), os.environ[VARIABLE])
+    elif MUD.exists() and torch.accelerator.is_available():
+        with tempfile.TemporaryDirectory() as name:
+            compare(Path(name))
