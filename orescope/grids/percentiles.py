@@ -12,6 +12,12 @@ SAMPLE = 100_000  # cells
 LEVELS = np.linspace(0, 1, 501)  # at which a layer's values are kept
 
 
+def share_below(rising: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The share of sorted numbers that is lower than each value. Equal ones count by half."""
+    first, last = (np.searchsorted(rising, values, side) for side in ("left", "right"))
+    return (first + last) / (2 * len(rising))
+
+
 @dataclass(frozen=True)
 class Percentiles:
     values: np.ndarray  # at each of `LEVELS`
@@ -30,12 +36,11 @@ class Percentiles:
 
     @cached_property
     def _steps(self) -> tuple[np.ndarray, np.ndarray]:
-        values, first, count = np.unique(self.values, return_index=True, return_counts=True)
+        values, count = np.unique_counts(self.values)
         # Many cells may share a value, and the rank then jumps on either side of it.
         sides = np.outer(np.maximum(np.abs(np.spacing(values)), 1e-200), [-1, 0, 1])
-        ranks = (first[:, None] + np.outer(count, [0, 0.5, 1])) / len(LEVELS)
-        is_kept = np.c_[count > 1, count > 0, count > 1]
-        return (values[:, None] + sides)[is_kept], ranks[is_kept].clip(1e-3, 1 - 1e-3)
+        knots = (values[:, None] + sides)[np.c_[count > 1, count > 0, count > 1]]
+        return knots, share_below(self.values, knots).clip(1e-3, 1 - 1e-3)
 
     def rank(self, values: np.ndarray) -> np.ndarray:
         """The share of the ground that is lower. Equal ground counts by half."""

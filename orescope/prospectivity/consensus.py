@@ -12,6 +12,7 @@ import pandas as pd
 from ..learning.members import MOST_POSITIVES, Draw, Member, logistic
 from ..learning.treearrays import from_scikit_learn
 from ..parallel import in_threads
+from .information import enrichment
 from .rows import Rows
 
 DRAWS = 4
@@ -77,11 +78,9 @@ def information(draw: Draw) -> Member:
     leaves, total = [], np.zeros(len(draw.features))
     for column, cuts in zip(draw.features.T, breaks, strict=True):
         index = np.searchsorted(cuts, column)
-        found, expected = (
-            np.bincount(index, draw.weight * side, CLASSES) + PRIOR_DEPOSITS
-            for side in (draw.positive, ~draw.positive)
-        )
-        leaves.append(np.log(found / expected))
+        sides = draw.positive, ~draw.positive
+        ore, ground = (np.bincount(index, draw.weight * side, CLASSES) for side in sides)
+        leaves.append(np.log(enrichment(ore, ground, ore.sum(), ground.sum(), PRIOR_DEPOSITS)))
         total += leaves[-1][index]
     # Layers that repeat each other would swamp the other learners.
     scale = SPREAD / max(total[~draw.positive].std(), SPREAD)

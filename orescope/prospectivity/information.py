@@ -14,8 +14,15 @@ from ..data.layer import Layer
 from ..learner import Parts
 from ..validation.metrics import Ranking
 from .evidence import Evidence
-from .markers import Marker, automatic, parse
+from .markers import Marker, Ranges, automatic, parse
 from .weighing import Batch, Weighing, every_cell
+
+
+def enrichment(
+    marked_ore: np.ndarray | float, marked: np.ndarray, ore: Any, cells: Any, prior: float = 0.0
+) -> np.ndarray:
+    """The ore that markers hold over what chance would give them. A `prior` is added to both."""
+    return (marked_ore + prior) / (marked * ore / cells + prior)
 
 
 @dataclass
@@ -54,27 +61,29 @@ class InformationValue(Weighing):
         self.markers_ = parse(self.markers or "", layers) or automatic(layers, *batch, self.classes)
         self.counts_ = np.zeros((len(self.markers_), 4))  # Nj, Sj, N and S of each marker
         for values, ore, weight in every_cell(layers, every) if every else [batch]:
-            columns = np.ascontiguousarray(values.T)
-            for row, marker in zip(self.counts_, self.markers_, strict=True):
-                column = columns[marker.layer]
-                marked, present = marker.marks(column), ~np.isnan(column)
-                row += [
-                    weight[cells].sum() for cells in (marked & ore, marked, present & ore, present)
-                ]
+            for ranges in Ranges.of(self.markers_):
+                column = values[:, ranges.layer]
+                index, present = ranges.index(column), weight * ~np.isnan(column)
+                sums = np.column_stack(
+                    [np.bincount(index, each, ranges.count) for each in (present * ore, present)]
+                )
+                self.counts_[ranges.markers, :2] += ranges.marked @ sums
+                self.counts_[ranges.markers, 2:] += sums.sum(axis=0)
 
     @property
     def weights_(self) -> np.ndarray:
         marked_ore, marked, ore, cells = self.counts_.T
         with np.errstate(divide="ignore", invalid="ignore"):
-            plain = np.log10(marked_ore / ore / (marked / cells))
+            plain = np.log10(enrichment(marked_ore, marked, ore, cells))
         # With no ore, add 0.5 to the four counts of the table; finding none never counts in favour.
-        corrected = np.minimum(np.log10(0.5 / (ore + 1) / ((marked + 1) / (cells + 2))), 0)
+        corrected = np.minimum(np.log10(enrichment(0.5, marked + 1, ore + 1, cells + 2)), 0)
         return np.where(marked_ore > 0, plain, corrected * (marked > 0) * (ore > 0))
 
     def score(self, values: np.ndarray) -> np.ndarray:
-        columns, total = np.ascontiguousarray(values.T), np.zeros(len(values))
-        for marker, weight in zip(self.markers_, self.weights_, strict=True):
-            total[marker.marks(columns[marker.layer])] += weight
+        total, weights = np.zeros(len(values)), self.weights_
+        for ranges in Ranges.of(self.markers_):
+            summed = weights[ranges.markers] @ ranges.marked
+            total += summed[ranges.index(values[:, ranges.layer])]
         return total.astype(np.float32)  # as stored, so that the threshold means the same there
 
     def _maps(self, values: np.ndarray) -> np.ndarray:

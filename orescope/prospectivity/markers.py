@@ -1,6 +1,7 @@
 """Markers: the ranges or classes of evidence that information value weighs."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -23,8 +24,32 @@ class Marker:
     low: float
     high: float  # not included
 
-    def marks(self, values: np.ndarray) -> np.ndarray:
-        return (values >= np.float32(self.low)) & (values < np.float32(self.high))
+
+@dataclass(frozen=True)
+class Ranges:
+    """One layer's values, cut at both ends of all its markers, so that one pass places a cell."""
+
+    layer: int
+    markers: np.ndarray  # their numbers
+    edges: np.ndarray
+    marked: np.ndarray  # whether each marker covers each range
+
+    @classmethod
+    def of(cls, markers: list[Marker]) -> Iterator[Ranges]:
+        layers = np.array([each.layer for each in markers])
+        ends = np.array([(each.low, each.high) for each in markers], np.float32)
+        for layer in np.unique(layers):
+            low, high = ends[own := np.flatnonzero(layers == layer)].T[..., None]
+            starts = np.r_[np.float32(np.nan), edges := np.union1d(low, high)]
+            yield cls(layer, own, edges, (starts >= low) & (starts < high))
+
+    @property
+    def count(self) -> int:
+        return len(self.edges) + 1
+
+    def index(self, values: np.ndarray) -> np.ndarray:
+        """NaN falls in the last range, which no marker covers."""
+        return np.searchsorted(self.edges, values, "right")
 
 
 def _above(value: float) -> float:
