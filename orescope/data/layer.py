@@ -123,6 +123,16 @@ def drawn_blocks(layer: Layer) -> Layer:
     return supported
 
 
+@dataclass(frozen=True)
+class SampledLayer(Layer):
+    """A derived layer that can be worked out at a few cells, without a pass over the grid."""
+
+    sampled: Callable[[np.ndarray], np.ndarray] = field(kw_only=True, compare=False)
+
+    def at(self, cells: np.ndarray) -> np.ndarray:
+        return self.sampled(cells.reshape(-1, 3)).reshape(cells.shape[:-1])
+
+
 def by_window(grid: Grid, cells: np.ndarray) -> Iterator[tuple[Window, np.ndarray, Any]]:
     """Each window that holds any of these cells, their rows, and their index into the window."""
     level, row, column = np.ascontiguousarray(cells.T)

@@ -1,12 +1,12 @@
 """The provenance of kriged grades and of modelled domains."""
 
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 
 import numpy as np
 
 from ..data.grid import Grid, Window, shape_of
-from ..data.layer import Given, Layer
+from ..data.layer import Given, Layer, SampledLayer, by_window
 from ..data.points import Points
 from ..data.provenance import NO_GROUP, Holdout, Recipe
 from ..data.samples import Samples
@@ -158,22 +158,38 @@ def by_products(layer: Layer, known: Kriging | None = None) -> list[Layer]:
 
     `known` is the recipe's fit, if that is at hand.
     """
-    recipe = layer.recipe
+    recipe, grid = layer.recipe, layer.grid
     if not isinstance(recipe, Kriged) or recipe.variance:
         return []
-    fitted = cache(lambda: known or recipe.fitted(layer.grid, recipe.samples))
+    fitted = cache(lambda: known or recipe.fitted(grid, recipe.samples))
 
-    @lru_cache(1)  # the layers are read in turn, and share one pass
-    def both(*sides: tuple[int, int]) -> np.ndarray:
+    def kriged(window: Window, wanted: np.ndarray | bool = True) -> np.ndarray:
+        codes = recipe.codes(window, wanted & ~np.isnan(layer.read(window)))
+        return recipe.columns(fitted(), fitted().over(grid, window, codes), codes)
+
+    # The layers are read in turn, and share one pass.
+    @lru_cache(1)
+    def in_window(*sides: tuple[int, int]) -> np.ndarray:
         levels, rows, columns = (slice(*side) for side in sides)
-        window = levels, rows, columns
-        codes = recipe.codes(window, ~np.isnan(layer.read(window)))
-        return recipe.columns(fitted(), fitted().over(layer.grid, window, codes), codes)
+        return kriged((levels, rows, columns))
 
-    def read(column: int, window: Window) -> np.ndarray:
-        return both(*((side.start, side.stop) for side in window))[..., column]
+    @lru_cache(1)
+    def at_cells(packed: bytes) -> np.ndarray:
+        cells = np.frombuffer(packed, np.int64).reshape(-1, 3)
+        values = np.full((len(cells), 1 + len(BY_PRODUCTS)), np.nan, np.float32)
+        for window, rows, local in by_window(grid, cells):
+            wanted = np.zeros(shape_of(window), bool)
+            wanted[local] = True
+            values[rows] = kriged(window, wanted)[local]
+        return values
 
-    return [
-        Layer(f"{layer.name}, {name}", layer.grid, partial(read, column), derived=True)
-        for column, name in enumerate(BY_PRODUCTS, 1)
-    ]
+    def product(column: int, name: str) -> Layer:
+        def read(window: Window) -> np.ndarray:
+            return in_window(*((side.start, side.stop) for side in window))[..., column]
+
+        def at(cells: np.ndarray) -> np.ndarray:
+            return at_cells(cells.astype(np.int64).tobytes())[:, column]
+
+        return SampledLayer(f"{layer.name}, {name}", grid, read, derived=True, sampled=at)
+
+    return [product(column, name) for column, name in enumerate(BY_PRODUCTS, 1)]

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,24 +21,46 @@ from ..io.tables import TableInput
 from ..io.warping import aligned, mask_of, projected
 
 MOST_KEPT = 20_000_000  # resampled values
+MOST_HELD = 60_000_000  # values of all the evidence, which is then unpacked only once
 
 type Rasters = Any  # paths, layers or xarray objects: one, a list, or a dict of them by name
+
+
+class HeldRaster(Raster):
+    """For tools that pass over a raster several times. `count` such rasters share the memory."""
+
+    def __init__(self, given: RasterInput, count: int = 1) -> None:
+        super().__init__(given)
+        self._is_held = self.grid.size * count <= MOST_HELD
+
+    @cached_property
+    def _values(self) -> np.ndarray:
+        values = np.empty(self.grid.shape, np.float32)
+        for window in self.grid.windows():
+            values[window] = super().read(window)
+        return values
+
+    def read(self, window: Window) -> np.ndarray:
+        return self._values[window].copy() if self._is_held else super().read(window)
 
 
 def read_layers(
     evidence: list[RasterInput], names: str | None = None, recipes: bool = True
 ) -> list[Layer]:
     """On one grid, with distinct names. Checking `recipes` costs a pass over each raster."""
-    layers = _named_layers(evidence, names, recipes)
+    layers = _named_layers(evidence, names, recipes, hold=False)
     common_grid(layers)
     return layers
 
 
-def _named_layers(evidence: Rasters, names: str | None, recipes: bool) -> list[Layer]:
+def _named_layers(
+    evidence: Rasters, names: str | None, recipes: bool = True, hold: bool = True
+) -> list[Layer]:
     if isinstance(evidence, dict):
         names, evidence = names or ",".join(evidence), list(evidence.values())
     given = evidence if isinstance(evidence, list | tuple) else [evidence]
-    layers = [layer for each in given for layer in _layers_in(each, recipes)]
+    opened = partial(HeldRaster, count=len(given)) if hold else Raster
+    layers = [layer for each in given for layer in _layers_in(each, recipes, opened)]
     if not layers:
         raise InputError("There is no evidence. Choose at least one raster.")
     called = _split(names) if names else [layer.name for layer in layers]
@@ -55,17 +78,17 @@ def _named_layers(evidence: Rasters, names: str | None, recipes: bool) -> list[L
     return [replace(layer, name=name) for layer, name in zip(layers, called, strict=True)]
 
 
-def _layers_in(source: Any, with_recipe: bool) -> list[Layer]:
+def _layers_in(source: Any, with_recipe: bool, opened: Callable[[Any], Raster]) -> list[Layer]:
     """A dataset from kriging stands for its estimate, and any other for all of its variables."""
     if hasattr(source, "data_vars"):
         names = ["estimate"] if "estimate" in source else list(source.data_vars)
-        return [layer for name in names for layer in _layers_in(source[name], with_recipe)]
+        return [layer for name in names for layer in _layers_in(source[name], with_recipe, opened)]
     if isinstance(source, Layer):
         layer, label = source, source.name
     elif hasattr(source, "dims"):
         layer, label = Layer.from_xarray(source), source.name
     elif isinstance(source, RasterSource | str | Path):
-        raster = Raster(source)
+        raster = opened(source)
         layer, label = as_layer(raster, raster.name, with_recipe), raster.label
     else:
         raise InputError(
@@ -111,7 +134,7 @@ def read_evidence(
     grid: Grid | None = None,
 ) -> list[Layer]:
     """To learn from. Unless `categorical` names them, class rasters are recognised."""
-    layers = _named_layers(evidence, names, True)
+    layers = _named_layers(evidence, names)
     if not categorical:
         layers = [each if each.recipe else _with_classes(each, False) for each in layers]
     elif categorical.strip().casefold() != "none":
@@ -131,7 +154,7 @@ def read_like(
     wanted = {name.casefold(): is_classes for name, is_classes in trained.items()}
     layers = [
         _with_classes(each, True) if wanted.get(each.name.casefold()) else each
-        for each in _named_layers(evidence, names, True)
+        for each in _named_layers(evidence, names)
     ]
     layers.sort(key=lambda each: [*wanted, each.name.casefold()].index(each.name.casefold()))
     return _inside(_on_one_grid(layers, grid), area)

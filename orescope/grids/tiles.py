@@ -11,38 +11,31 @@ from ..data.layer import Layer
 from ..feedback import steps
 from ..parallel import streamed
 
-NO_MARGIN = np.zeros(3, int)
-
 
 def tiled[R](
-    work: Callable[[list[Layer], Window], R],
+    work: Callable[..., R],
     layers: list[Layer],
     windows: Iterable[Window],
-    margin: np.ndarray = NO_MARGIN,
+    more: Callable[[Window], tuple] = lambda _: (),
 ) -> Iterator[tuple[Window, R]]:
-    """Each window with its result. The work may read `margin` cells past the window."""
+    """Each window with its result. The work gets the layers, the window, and any `more` of it."""
     listed = list(windows)
     bare = [replace(layer, read=np.asarray, companions={}) for layer in layers]
-    tiles = ((window, [layer.around(window, margin) for layer in layers]) for window in listed)
-    results = streamed(partial(_from_memory, work, bare, margin), tiles, is_threaded=True)
+    tiles = ((window, [layer.read(window) for layer in layers], more(window)) for window in listed)
+    results = streamed(partial(_from_memory, work, bare), tiles, is_threaded=True)
     return zip(steps(listed), results, strict=True)
 
 
 def _from_memory[R](
-    work: Callable[[list[Layer], Window], R],
-    layers: list[Layer],
-    margin: np.ndarray,
-    tile: tuple[Window, list[np.ndarray]],
+    work: Callable[..., R], layers: list[Layer], tile: tuple[Window, list[np.ndarray], tuple]
 ) -> R:
-    window, values = tile
-    corner = first_cell(window) - margin
+    window, values, more = tile
+    corner = first_cell(window)
 
     def read(held: np.ndarray, part: Window) -> np.ndarray:
         return held[
             tuple(slice(s.start - c, s.stop - c) for s, c in zip(part, corner, strict=True))
         ]
 
-    return work(
-        [replace(each, read=partial(read, v)) for each, v in zip(layers, values, strict=True)],
-        window,
-    )
+    held = [replace(each, read=partial(read, v)) for each, v in zip(layers, values, strict=True)]
+    return work(held, window, *more)

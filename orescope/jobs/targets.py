@@ -5,10 +5,10 @@ import pandas as pd
 
 from ..blockmodel.shells import as_polygons, simplified, solid
 from ..feedback import log, stage
-from ..grids.evidence import as_layer, read_evidence, read_like
+from ..grids.evidence import HeldRaster, as_layer, read_evidence, read_like
 from ..grids.percentiles import GroundSample
 from ..io.outlines import footprint
-from ..io.rasters import Raster, RasterInput
+from ..io.rasters import RasterInput
 from ..io.tables import TableInput, write_layer
 from ..io.warping import aligned, projected
 from ..overlay.explain import explain_rules
@@ -69,7 +69,7 @@ def run(
     The targets are outlines in plan. From a block raster, the solids are the same targets in their
     true shape, for QGIS's 3D view and for the 3D view tool.
     """
-    source = Raster(input)
+    source = HeldRaster(input, 2)
     grid = projected(source.grid)
     score = aligned(as_layer(source, source.name, with_recipe=False), grid)
     learner = load_scorer(model) if model else None

@@ -3,6 +3,7 @@ from pathlib import Path
 from ..feedback import stage
 from ..io.rasters import RasterInput
 from ..io.tables import TableInput
+from ..parallel import meanwhile
 from ..prospectivity.evidence import Evidence
 from ..prospectivity.learner import Prospectivity
 from ..prospectivity.study import Study
@@ -102,13 +103,14 @@ def run(
             nearness,
         )
     cv = data.holding(validation, fold_size, seed, year)
-    with stage(0.03, 0.88):
+    with stage(0.03, 0.7):
         learner = Prospectivity(method, cv, seed).fit(data)
     study = Study(learner, data)
     if model:
         learner.save(model)
-    with stage(0.88, 0.98, "Scoring every block." if output else ""):
+    with meanwhile() as pool, stage(0.7, 0.98, "Scoring every block." if output else ""):
+        page = pool.submit(training_report, learner, data, study, output) if report else None
         shown = write_scores(learner, data.layers, output, uncertainty, unfamiliar)
-    if report:
-        training_report(learner, data, study, output).save(report)
+    if report and page:
+        page.result().save(report)
     return Result(shown, learner.figures_ | {"RANDOM_SPLIT_AUC": study.random_split.auc})

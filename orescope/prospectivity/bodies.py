@@ -32,6 +32,12 @@ class Body:
         return Body(self.cells[rows], self.scores[rows])
 
 
+def among(blocks: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """As `np.isin`, but quick for the numbers of a body's blocks, which are nearly in order."""
+    rising = np.r_[np.sort(others, kind="stable"), np.iinfo(np.int64).max]
+    return rising[np.searchsorted(rising, blocks)] == blocks
+
+
 def sampled_scores(score: Layer) -> np.ndarray:
     step = score.grid.size // SUBSAMPLE | 1
     windows = map(score.read, score.grid.windows())

@@ -19,6 +19,7 @@ from ..geostats.pattern import Pattern
 from ..geostats.recipes import Kriged
 from ..geostats.surroundings import Surroundings
 from ..io.tables import TableInput, read_table
+from .bodies import among
 from .calibration import capped
 from .labels import cutoff_for, points_on
 
@@ -111,7 +112,7 @@ class Drilling:
     def rows_in(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which samples lie in these blocks, and which points of the paths."""
         wanted = np.ravel_multi_index(tuple(cells.T), self.grid.shape)
-        samples, paths = (np.isin(blocks, wanted) for blocks in self._blocks)
+        samples, paths = (among(blocks, wanted) for blocks in self._blocks)
         return samples, paths
 
     def holes_through_outline(self, cells: np.ndarray) -> int:
@@ -119,7 +120,7 @@ class Drilling:
         _, rows, columns = self.grid.shape
         level, place = np.divmod(self._blocks[1], rows * columns)
         inside = (level >= cells[:, 0].min()) & (level <= cells[:, 0].max())
-        inside[inside] = np.isin(place[inside], cells[:, 1:] @ [columns, 1])
+        inside[inside] = np.isin(place[inside], cells[:, 1:] @ [columns, 1], kind="table")
         holes = self.paths.holes
         return int(inside.sum()) if holes is None else len(np.unique(holes[inside]))
 

@@ -1,5 +1,8 @@
 """Evidence layers together with the known ore that a learner is to explain."""
 
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,6 +16,7 @@ from ..feedback import InputError, steps
 from ..grids.evidence import Rasters, read_evidence
 from ..io.rasters import RasterInput
 from ..io.tables import TableInput
+from ..parallel import meanwhile
 from .known import Known, thinning
 from .labels import dated, read_labels, sized, under_cover
 from .rows import INNER_POINTS, Rows, graded_labels, is_sparse, offsets_of, reach_of
@@ -106,6 +110,7 @@ class Evidence:
         self._stored: dict[float, list[np.ndarray]] = {}
         self._remade: dict[tuple[int | None, bool, float], np.ndarray] = {}
         self._remade_for: Split | None = None
+        self._begun: dict[tuple[int, int | None, bool, float], Future[np.ndarray]] = {}
 
     def __repr__(self) -> str:
         names, ore = ", ".join(layer.name for layer in self.layers), self.known.ore
@@ -192,7 +197,8 @@ class Evidence:
     def stored(self, reach: float = 0.0) -> list[np.ndarray]:
         """Each layer's own values, as (rows, points of the patch)."""
         if (reach := reach * self.grid.is_3d) not in self._stored:
-            self._stored[reach] = [layer.at(self.cells(reach)) for layer in self.layers]
+            cells = self.cells(reach)
+            self._stored[reach] = [layer.at(cells) for layer in self.layers]
             self._thin([each[None] for each in self._stored[reach]])
         return self._stored[reach]
 
@@ -202,20 +208,49 @@ class Evidence:
             if is_sparse(self.layers, index, self.anchor):
                 each[..., 1 : INNER_POINTS.get(each.shape[-1], 1)] = np.nan
 
-    def remade(self, split: Split, fold: int | None, blind: bool, reach: float) -> np.ndarray:
-        """The values of `read_by(reach)` as a fold sees them, as (layers, rows, points)."""
+    @contextmanager
+    def remaking(self, split: Split, reach: float, final: list[bool]) -> Iterator[None]:
+        """Krige every fold's evidence in the background, while the earlier folds learn.
+
+        `final` lists the ways, blind or not, in which the final fit will ask for its own.
+        """
+        wanted = [(fold, True) for fold in split] + [(None, blind) for blind in final]
+        wanted = [each for each in wanted if self._kept(split, *each, reach) is None]
+        self.stored(reach)  # files are read here
+        try:
+            with meanwhile() as pool:
+                self._begun = {
+                    key: pool.submit(self._one_layer, split, *key)
+                    for fold, blind in wanted
+                    for key in ((index, fold, blind, reach) for index in range(len(self.layers)))
+                }
+                yield
+        finally:
+            self._begun = {}
+
+    def _one_layer(
+        self, split: Split, index: int, fold: int | None, blind: bool, reach: float
+    ) -> np.ndarray:
+        stored = self.stored(reach)[index]
+        if not (blind or index == self.anchor):
+            return stored[None]
+        return split.remade(self.layers[index], self.cells(reach), stored, fold, blind)
+
+    def _kept(self, split: Split, fold: int | None, blind: bool, reach: float) -> np.ndarray | None:
         if split is not self._remade_for:
-            self._remade_for, self._remade = split, {}
+            self._remade_for, self._remade, self._begun = split, {}, {}
         for (*key, made_with), values in self._remade.items():
             if key == [fold, blind] and reach in (0, made_with):
                 return values if reach else values[: len(self.layers), :, :1]
+        return None
+
+    def remade(self, split: Split, fold: int | None, blind: bool, reach: float) -> np.ndarray:
+        """The values of `read_by(reach)` as a fold sees them, as (layers, rows, points)."""
+        if (kept := self._kept(split, fold, blind, reach)) is not None:
+            return kept
         made = [
-            split.remade(layer, self.cells(reach), stored, fold, blind)
-            if blind or index == self.anchor
-            else stored[None]
-            for index, (layer, stored) in steps(
-                enumerate(zip(self.layers, self.stored(reach), strict=True))
-            )
+            self._begun.pop(each).result() if each in self._begun else self._one_layer(split, *each)
+            for each in steps((index, fold, blind, reach) for index in range(len(self.layers)))
         ]
         self._thin(made)
         around = list(self._surrounding_values) if reach else []

@@ -101,10 +101,11 @@ class Prospectivity(Mapper):
         split = self._split(data)
         self.stand_in_ = self._stand_in(data, split)
         alone = [LayerAlone(_alone(data))] * (self.title != _alone(data))
-        with stage(0, len(split) / (len(split) + 1)):
-            self._validate(data, split, *alone, InformationValue())
-        with stage(len(split) / (len(split) + 1), 1):
-            self._train(whole := data.subset(split, None, split.training(None)))
+        with data.remaking(split, self.reach(data), final=[True, False]):
+            with stage(0, len(split) / (len(split) + 1)):
+                self._validate(data, split, *alone, InformationValue())
+            with stage(len(split) / (len(split) + 1), 1):
+                self._train(whole := data.subset(split, None, split.training(None)))
             with stage(1, 1):
                 met = [self._centres(whole, blind) for blind in (True, False)]
         tested_to = float(np.percentile(self.skill_.distance, 98))

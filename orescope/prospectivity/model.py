@@ -12,9 +12,10 @@ from scipy.special import expit
 
 from ..data.grid import WINDOW_CELLS, Grid, Window, first_cell, shape_of
 from ..data.layer import Layer
-from ..feedback import InputError, log, some
+from ..feedback import InputError, log, some, stage
 from ..geostats.recipes import Kriged, by_products
 from ..grids.evidence import picked
+from ..grids.spool import spooled
 from ..grids.tiles import tiled
 from ..learning.members import Member, each_log_odds
 from ..learning.swarm import Search, Settings
@@ -24,7 +25,7 @@ from .patches import Patches, Predictor
 from .rows import offsets_of
 from .surroundings import surroundings
 
-CHUNK = 16_384  # blocks scored at a time
+CHUNK, PATCH_CHUNK = 16_384, 4096  # blocks scored at a time, alone and with their surroundings
 WINDOW_VALUES = 16_000_000  # in all channels of a window of a map
 
 
@@ -146,7 +147,7 @@ class OreModel:
 
     def _assess(self, patches: Patches, in_full: bool) -> np.ndarray:
         """Rows of the score and, `in_full`, of its spread among members and of `is_strange`."""
-        centres = patches.cells.take(patches.centres, axis=0)
+        centres = patches.at_centres()
         sparse = np.repeat([each.sparse for each in self.predictors], np.diff(self._channels))
         patches = replace(patches, sparse=sparse)
         if any(each.ranks for each in self.predictors):
@@ -190,51 +191,65 @@ class OreModel:
             assert isinstance(recipe, Kriged)
             kriged = recipe.fitted(grid, recipe.samples)
         model = replace(self, search=None)  # without its cached networks, which may be on a GPU
+        count, channels = len(given), int(self._channels[-1])
+        cells = WINDOW_CELLS if grid.is_3d else min(WINDOW_CELLS // 2, WINDOW_VALUES // channels)
+        windows, margin = list(grid.windows(cells)), self.offsets(grid).max(axis=0)
+
+        def encode(held: list[Layer], window: Window) -> np.ndarray:
+            derived = by_products(held[model.anchor or 0], kriged) if kriged else []
+            every = held[:count] + derived + held[count:]
+            return model.encode([layer.read(window) for layer in every], every)
 
         def assess(held: list[Layer], window: Window) -> np.ndarray:
-            derived = by_products(held[model.anchor or 0], kriged) if kriged else []
-            return model.assess_window(held[:count] + derived + held[count:], window, in_full)
+            return model._assess_window(held, window, encode(held, window), window, in_full)
 
-        count, cells = len(given), min(WINDOW_CELLS // 2, WINDOW_VALUES // self._channels[-1])
-        windows = grid.windows(WINDOW_CELLS if grid.is_3d else int(cells))
-        return tiled(assess, given + around, windows, self.offsets(grid).max(axis=0))
+        if not margin.any():
+            yield from tiled(assess, given + around, windows)
+            return
 
-    def assess_window(self, layers: list[Layer], window: Window, in_full: bool) -> np.ndarray:
-        offsets = self.offsets(layers[0].grid)
-        margin = offsets.max(axis=0)
-        values = [layer.around(window, margin) for layer in layers]
-        encoded = self.encode(values, layers)
-        inner = tuple(
-            slice(m, m + length) for m, length in zip(margin, shape_of(window), strict=True)
-        )
+        def with_margin(window: Window) -> tuple[np.ndarray, Window]:
+            sides = zip(window, margin.tolist(), strict=True)
+            levels, rows, columns = (slice(max(s.start - m, 0), s.stop + m) for s, m in sides)
+            return encoded[levels, rows, columns], (levels, rows, columns)
+
+        def assess_beside(held: list[Layer], window: Window, *wider: Any) -> np.ndarray:
+            return model._assess_window(held, window, *wider, in_full=in_full)
+
+        # A patch reaches far past its window, so every block is kriged and encoded beforehand.
+        with stage(0, 0.5):
+            encoded = spooled(grid, tiled(encode, given + around, windows), channels)
+        with stage(0.5, 1):
+            yield from tiled(assess_beside, given, windows, with_margin)
+
+    def _assess_window(
+        self, layers: list[Layer], window: Window, encoded: np.ndarray, wider: Window, in_full: bool
+    ) -> np.ndarray:
+        """`encoded` has the channels of a `wider` window, which holds the patches of this one."""
+        offsets, corner = self.offsets(layers[0].grid), first_cell(window) - first_cell(wider)
+        inner = tuple(map(slice, corner, corner + shape_of(window), strict=True))
         reached = self.reaches(encoded[inner])
-        _, rows, columns, channels = encoded.shape
-        steps = np.array([rows * columns, columns, 1])
-        centres, cells = (np.argwhere(reached) + margin) @ steps, encoded.reshape(-1, channels)
         results = np.full((3 if in_full else 1, *reached.shape), np.nan, np.float32)
-        again: Any = slice(None)
+        centres, again = np.flatnonzero(reached), np.s_[:]
         # Classes and stepped layers repeat themselves, but their surroundings do not.
-        if self.size and len(offsets) == 1 and self._given == len(layers):
-            kinds = _kinds([each[inner][reached] for each in values])
+        if self.size and len(offsets) == 1 and len(self.trained_on) == len(self.predictors):
+            kinds = _kinds([each.read(window)[reached] for each in layers])
             firsts = np.empty(kinds.max(initial=-1) + 1, int)
             firsts[kinds] = centres
             centres, again = firsts, kinds
+
+        def assess(part: np.ndarray) -> np.ndarray:
+            cells = np.column_stack(np.unravel_index(part, reached.shape)) + corner
+            return self._assess(Patches(encoded, cells, offsets), in_full).astype(np.float32)
+
         if len(centres):
-            parts = (
-                Patches(cells, part, offsets @ steps)
-                for part in np.array_split(centres, -(-len(centres) // CHUNK))
-            )
-            results[:, reached] = np.hstack(
-                in_threads(lambda part: self._assess(part, in_full), parts)
-            )[:, again]
-        for predictor, layer, codes in zip(self.predictors, layers, values, strict=True):
+            size = CHUNK if len(offsets) == 1 else PATCH_CHUNK
+            parts = np.array_split(centres, -(-len(centres) // size))
+            results[:, reached] = np.hstack(in_threads(assess, parts))[:, again]
+        for predictor, layer in zip(self.predictors, layers[: len(self.trained_on)], strict=False):
             if in_full and layer.classes:
-                new = [
-                    code
-                    for code, name in layer.classes.items()
-                    if name not in (predictor.seen or [])
-                ]
-                results[2, reached & np.isin(codes[inner], new)] = 1
+                seen = predictor.seen or []
+                new = [code for code, name in layer.classes.items() if name not in seen]
+                results[2, reached & np.isin(layer.read(window), new)] = 1
         self._fade(results[0], layers, window)
         return results
 
@@ -246,7 +261,11 @@ class OreModel:
         recipe = None if self.anchor is None else layers[self.anchor].recipe
         if recipe and self.tested_to and (high := scores > self.prior).any():
             xyz = layers[0].grid.centres(np.argwhere(high) + first_cell(window))
-            distance = KDTree(recipe.samples.xyz).query(xyz, workers=-1)[0]
+            tree = KDTree(recipe.samples.xyz)
+            # A rough search is far quicker, and any sample that is near enough will do.
+            distance = tree.query(xyz, eps=2, workers=-1)[0]
+            is_far = distance > self.tested_to
+            distance[is_far] = tree.query(xyz[is_far], 1, 0, 2, 2 * self.tested_to, workers=-1)[0]
             scores[high] -= (scores[high] - self.prior) * (distance / self.tested_to - 1).clip(0, 1)
 
     @property

@@ -1,11 +1,13 @@
 """What a network sees: a block and the blocks around it, with each layer on a common scale."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from ..data.layer import Layer
+from ..grids.percentiles import share_below
 from ..kernels import kernel
 from ..validation.folds import even_weights
 from .rows import INNER_POINTS, Rows
@@ -71,8 +73,7 @@ class Predictor:
         low, high = float(np.nanmin(values)), float(np.nanmax(values))
         knots = np.quantile(present, np.linspace(0, 1, QUANTILES), method="lower")
         knots = np.unique(np.r_[low, knots, high])
-        ends = (np.searchsorted(present, knots, side) for side in ("left", "right"))
-        ranks = np.add(*ends) / len(present) - 1
+        ranks = 2 * share_below(present, knots) - 1
         beyond = np.r_[2 * low - high, knots, 2 * high - low], np.r_[-3, ranks, 3]
         return replace(self, ranks=[each.tolist() for each in beyond])
 
@@ -104,62 +105,70 @@ def _one_hot(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Patches:
-    """Point k of patch i is row `centres[i] + steps[k]` of `cells`, so patches may share cells.
+    """Point k of patch i is the cell `centres[i] + steps[k]`, so patches may share cells.
 
     Gaps are filled: a centre takes the mean, and other points take their centre.
     """
 
-    cells: np.ndarray  # (cells, channels)
-    centres: np.ndarray
-    steps: np.ndarray
-    sparse: np.ndarray | None = None  # the channels that have gaps all through the inner ring
+    cells: np.ndarray  # (levels, rows, columns, channels); what lies outside them is a gap
+    centres: np.ndarray  # (patches, 3)
+    steps: np.ndarray  # (points, 3)
+    sparse: np.ndarray | bool = False  # the channels that have gaps all through the inner ring
 
     @classmethod
     def of(cls, patches: np.ndarray) -> Patches:
         """From (rows, points, channels)."""
-        rows, points, channels = patches.shape
-        return cls(
-            np.ascontiguousarray(patches, np.float32).reshape(-1, channels),
-            np.arange(rows) * points,
-            np.arange(points),
-        )
+        rows, points, _ = patches.shape
+        cells = np.ascontiguousarray(patches, np.float32)[None]
+        return cls(cells, np.outer(np.arange(rows), [0, 1, 0]), np.outer(range(points), [0, 0, 1]))
+
+    @property
+    def copies(self) -> np.ndarray:
+        """Which (point, channel) is the centre's in every patch."""
+        copies = np.zeros((len(self.steps), self.cells.shape[-1]), bool)
+        copies[: INNER_POINTS.get(len(self.steps), 1)] = self.sparse
+        return copies
+
+    def at_centres(self) -> np.ndarray:
+        """As (rows, channels), with the gaps."""
+        return self.cells[*self.centres.T]
 
     def points(self) -> np.ndarray:
         """What a network reads, as (rows, points, channels)."""
-        return self._means(np.arange(len(self.steps) + 1))
+        return _gather(self.cells, self.centres, self.steps, self.copies)
 
     def summary(self) -> np.ndarray:
         """What other learners read: each channel at the centre, and its mean on each ring."""
-        ends = np.unique([0, 1, INNER_POINTS.get(len(self.steps), 1), len(self.steps)])
-        return self._means(ends).reshape(len(self.centres), -1)
+        points, count = self.points(), len(self.steps)
+        if count == 1:
+            return points[:, 0]
+        ends = np.unique([0, 1, INNER_POINTS.get(count, 1), count])
+        return np.hstack([_mean(points[:, first:last]) for first, last in pairwise(ends)])
 
-    def _means(self, ends: np.ndarray) -> np.ndarray:
-        means = _gather(self.cells, self.centres, self.steps, ends)
-        if self.sparse is not None and self.sparse.any():
-            inner = np.searchsorted(ends, INNER_POINTS.get(len(self.steps), 1))
-            means[:, 1:inner, self.sparse] = means[:, :1, self.sparse]
-        return means
+
+def _mean(points: np.ndarray) -> np.ndarray:
+    return np.einsum("ijk->ik", points) / np.float32(points.shape[1])
 
 
 @kernel
 def _gather(
-    cells: np.ndarray, centres: np.ndarray, steps: np.ndarray, ends: np.ndarray
+    cells: np.ndarray, centres: np.ndarray, steps: np.ndarray, copies: np.ndarray
 ) -> np.ndarray:
-    """The means of the points between each pair of `ends`."""
-    channels, most = cells.shape[1], np.float32(LARGEST_INPUT)
-    means, middle = (
-        np.zeros((len(centres), len(ends) - 1, channels), np.float32),
-        np.empty(channels, np.float32),
-    )
-    for row, centre in enumerate(centres):
+    levels, rows, columns, channels = cells.shape
+    points = np.empty((len(centres), len(steps), channels), np.float32)
+    middle, most = np.empty(channels, np.float32), np.float32(LARGEST_INPUT)
+    for patch in range(len(centres)):
+        z, y, x = centres[patch, 0], centres[patch, 1], centres[patch, 2]
         for channel in range(channels):
-            middle[channel] = 0 if np.isnan(cells[centre, channel]) else cells[centre, channel]
-        for part in range(len(ends) - 1):
-            share = np.float32(1 / (ends[part + 1] - ends[part]))
-            for point in range(ends[part], ends[part + 1]):
-                cell = np.uint64(centre + steps[point])
-                for channel in range(channels):
-                    value = cells[cell, channel]
-                    value = middle[channel] if np.isnan(value) else value
-                    means[row, part, channel] += share * min(max(value, -most), most)
-    return means
+            value = cells[z, y, x, channel]
+            middle[channel] = 0 if np.isnan(value) else min(max(value, -most), most)
+        for point in range(len(steps)):
+            k, j, i = z + steps[point, 0], y + steps[point, 1], x + steps[point, 2]
+            if not (0 <= k < levels and 0 <= j < rows and 0 <= i < columns):
+                k, j, i = z, y, x
+            level, row, column = np.uint64(k), np.uint64(j), np.uint64(i)  # spares a check of sign
+            for channel in range(channels):
+                value, centre = cells[level, row, column, channel], middle[channel]
+                is_gap = copies[point, channel] | np.isnan(value)
+                points[patch, point, channel] = centre if is_gap else min(max(value, -most), most)
+    return points

@@ -4,7 +4,7 @@ Each is a Gaussian mean over the cells that have a value. It is worked out once 
 on a coarser lattice, so that it is smooth and no window has a seam.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -15,7 +15,7 @@ from pyproj import CRS
 
 from ..data.coordinates import reproject
 from ..data.grid import Grid, Window, cells_of
-from ..data.layer import Layer
+from ..data.layer import Layer, SampledLayer
 from ..feedback import InputError
 
 NEAREST = 0.01  # of a map's width: the deviation of the narrowest Gaussian
@@ -41,14 +41,8 @@ class Around:
 
 
 @dataclass(frozen=True)
-class Surrounding(Layer):
-    """A derived layer that can be read at a few cells, without a pass over the map."""
-
+class Surrounding(SampledLayer):
     made: Around = field(kw_only=True)
-    sampled: Callable[[np.ndarray], np.ndarray] = field(kw_only=True, compare=False)
-
-    def at(self, cells: np.ndarray) -> np.ndarray:
-        return self.sampled(cells.reshape(-1, 3)).reshape(cells.shape[:-1])
 
 
 def usual_surroundings(layers: list[Layer], area: float) -> list[Around]:

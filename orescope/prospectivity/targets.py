@@ -14,7 +14,7 @@ from ..data.layer import Layer
 from ..data.projections import in_degrees
 from ..feedback import steps
 from ..geostats.ground import ground_surface
-from .bodies import Body, cells_above, connected, halved, sampled_scores, threshold_for
+from .bodies import Body, among, cells_above, connected, halved, sampled_scores, threshold_for
 from .calibration import BEST_SHARE, LEAST_ENRICHMENT, LIKELY, Calibration
 from .drilling import Drilling
 from .pegging import MOST_AREA, Pegging
@@ -194,7 +194,7 @@ class Targeting:
             np.ravel_multi_index(tuple(each.cells.T), self.grid.shape)
             for each in (whole, Body.joined(undrilled))
         )
-        drilled = connected(self.grid, whole[~np.isin(flat, apart)], 1)[0]
+        drilled = connected(self.grid, whole[~among(flat, apart)], 1)[0]
         found = [Target(body, self._status(body, "drilled")) for body in drilled]
         status = "extension" if any(each.status == "known ore" for each in found) else "new"
         for body in undrilled:

@@ -50,10 +50,13 @@ class Weighing(Mapper):
             return self
         values, known, obstacle = np.hstack(data.stored()), data.known, None
         try:
-            with stage(0, 0.8):
-                self._validate(data, split := self._split(data))
-            if not data.labels.truth:  # a sample's own hole would all but give its grade away
-                values = data.remade(split, None, True, 0.0)[..., 0].T
+            # A sample's own hole would all but give its grade away.
+            is_blind = not data.labels.truth
+            with data.remaking(split := self._split(data), 0.0, final=[True] * is_blind):
+                with stage(0, 0.8):
+                    self._validate(data, split)
+                if is_blind:
+                    values = data.remade(split, None, True, 0.0)[..., 0].T
         except TooFewGroups as error:
             obstacle = error
             vars(self).pop("skill_", None)  # of an earlier fit

@@ -194,8 +194,7 @@ def opening(
     page, known = Report(title, learner.verdict_, shared | settings), evidence.known
     label = "Known ore" if evidence.is_drilled else "Known deposits"
     if scores:
-        (layer,) = read_layers([scores], recipes=False)
-        page.open_with(raster_map, layer, known.xyz[known.ore], label, is_score=True)
+        page.open_with(_scores_map, scores, known.xyz[known.ore], label)
     else:
         key = Key("", [0.5], ["#d5d9de", "#d7191c"], ["Other ground", label])
         caption = "The ground that was learned from. Ask for the raster to see the scores here."
@@ -203,3 +202,8 @@ def opening(
     if evidence.leaky:
         page.caution(leak_caution(evidence.leaky))
     return page
+
+
+def _scores_map(page: Report, scores: Path, ore: np.ndarray, label: str) -> None:
+    """The raster is opened only now, as the rest of the page may be made while it is written."""
+    raster_map(page, read_layers([scores], recipes=False)[0], ore, label, is_score=True)

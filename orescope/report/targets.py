@@ -310,8 +310,12 @@ def target_page(
         mesh = plot.pcolormesh(
             *np.moveaxis(corners, -1, 0), scores, cmap="magma_r", rasterized=True
         )
-        plot.figure.colorbar(mesh, label="Score")
+        # A fixed layout, as working one out for every page would double the time.
+        plot.figure.set_layout_engine(None)
+        plot.set_position((0.12, 0.09, 0.72, 0.88))
+        plot.figure.colorbar(mesh, plot.figure.add_axes((0.86, 0.09, 0.022, 0.88)), label="Score")
         plot.set(aspect="equal", xlim=plot.get_xlim(), ylim=plot.get_ylim())
+        plot.set_anchor("E")
         plot.locator_params(nbins=3)
         rings = shapely.get_exterior_ring(shapely.get_parts(outline))
         plot.plot(

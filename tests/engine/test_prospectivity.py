@@ -81,11 +81,12 @@ def test_predictors_are_matched_by_name(maps, tmp_path):
         applyprospectivity.run(folder / "m.orescope", [mag, mag], tmp_path / "x.tif")
 
 
-def test_windows_leave_no_seams(maps):
+def test_windows_leave_no_seams(maps, monkeypatch):
+    monkeypatch.setattr("orescope.prospectivity.model.WINDOW_VALUES", 1)
     folder, evidence, _ = maps
     model, layers = ore.load(folder / "m.orescope").model_, read_layers(evidence)
     layers = model.select(layers)
-    strips = [model.assess_window(layers, window, False)[0] for window in layers[0].grid.windows(1)]
+    strips = [tile[0] for _, tile in model.assess_grid(layers, False)]
     assert len(strips) == 3
     assert_allclose(np.hstack(strips), read_raster(folder / "score.tif"), atol=1e-6)
 
