@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -17,11 +17,13 @@ from ..geostats.recipes import Kriged, by_products
 from ..grids.evidence import picked
 from ..grids.spool import spooled
 from ..grids.tiles import tiled
+from ..learning.dense import Layout
 from ..learning.members import Member, each_log_odds
 from ..learning.swarm import Search, Settings
 from ..parallel import in_threads
 from .familiar import Familiar
-from .patches import Patches, Predictor
+from .patches import Patches, Predictor, centre_copies
+from .patchnet import branches
 from .rows import offsets_of
 from .surroundings import surroundings
 
@@ -139,17 +141,24 @@ class OreModel:
         return intercept + slope * np.nan_to_num(layer)  # a gap reads as the mean
 
     @cached_property
-    def _committee(self) -> Callable[[np.ndarray], np.ndarray]:
-        from .networks import Committee  # torch takes a second to load
+    def _sparse(self) -> np.ndarray:
+        return np.repeat([each.sparse for each in self.predictors], np.diff(self._channels))
 
+    @cached_property
+    def _committee(self) -> Callable[[np.ndarray], np.ndarray]:
+        """From patches to the outputs of the networks, as (networks, rows)."""
         points = (33 if self.has_outer_ring else 27) if self.is_3d else 17 if self.reach else 1
-        return Committee(self.method, points, int(self._channels[-1]), self.settings, self.networks)
+        if self.method == "paper":
+            from .networks import Committee  # torch takes a second to load
+
+            return Committee(self.method, 1, len(self._sparse), self.settings, self.networks)
+        layout = Layout(branches(points, self.settings), centre_copies(points, self._sparse))
+        return partial(layout.outputs, np.array([layout.packed(each) for each in self.networks]))
 
     def _assess(self, patches: Patches, in_full: bool) -> np.ndarray:
         """Rows of the score and, `in_full`, of its spread among members and of `is_strange`."""
         centres = patches.at_centres()
-        sparse = np.repeat([each.sparse for each in self.predictors], np.diff(self._channels))
-        patches = replace(patches, sparse=sparse)
+        patches = replace(patches, sparse=self._sparse)
         if any(each.ranks for each in self.predictors):
             patches = Patches.of(centres.clip(-self._largest, self._largest)[:, None])
         added = np.zeros((max(self.size, 1), len(centres)), np.float32)

@@ -122,20 +122,14 @@ class Patches:
         cells = np.ascontiguousarray(patches, np.float32)[None]
         return cls(cells, np.outer(np.arange(rows), [0, 1, 0]), np.outer(range(points), [0, 0, 1]))
 
-    @property
-    def copies(self) -> np.ndarray:
-        """Which (point, channel) is the centre's in every patch."""
-        copies = np.zeros((len(self.steps), self.cells.shape[-1]), bool)
-        copies[: INNER_POINTS.get(len(self.steps), 1)] = self.sparse
-        return copies
-
     def at_centres(self) -> np.ndarray:
         """As (rows, channels), with the gaps."""
         return self.cells[*self.centres.T]
 
     def points(self) -> np.ndarray:
         """What a network reads, as (rows, points, channels)."""
-        return _gather(self.cells, self.centres, self.steps, self.copies)
+        copies = centre_copies(len(self.steps), np.broadcast_to(self.sparse, self.cells.shape[-1]))
+        return _gather(self.cells, self.centres, self.steps, copies)
 
     def summary(self) -> np.ndarray:
         """What other learners read: each channel at the centre, and its mean on each ring."""
@@ -144,6 +138,11 @@ class Patches:
             return points[:, 0]
         ends = np.unique([0, 1, INNER_POINTS.get(count, 1), count])
         return np.hstack([_mean(points[:, first:last]) for first, last in pairwise(ends)])
+
+
+def centre_copies(points: int, sparse: np.ndarray) -> np.ndarray:
+    """Which (point, channel) is the centre's in every patch."""
+    return np.outer(np.arange(points) < INNER_POINTS.get(points, 1), sparse)
 
 
 def _mean(points: np.ndarray) -> np.ndarray:

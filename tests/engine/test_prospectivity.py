@@ -1,5 +1,6 @@
 import json
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -69,6 +70,20 @@ def test_every_fold_holds_what_the_map_holds(example):
         assert {bool(each.model_.networks) for each in fits} == {title == "PSO-CNN"}
         assert skill_statistics(learner.skill_, learner.split_, []).count(title) == 1
         assert learner.verdict_.lower().count("kriging alone") <= 1
+        if title == "PSO-CNN":
+            assert_map_holds_the_scores_of_patches(learner, evidence.layers)
+
+
+def assert_map_holds_the_scores_of_patches(learner, layers):
+    """The map goes by windows of encoded blocks, and a target's reasons by single cells."""
+    model, grid = replace(learner.model_, tested_to=None), layers[0].grid
+    layers = model.select(layers)
+    mapped = np.full(grid.shape, np.nan)
+    for window, tile in model.assess_grid(layers, False):
+        mapped[window] = tile[0]
+    cells = np.argwhere(np.isfinite(mapped))[::37]
+    patches = [each.at(cells[:, None] + model.offsets(grid)) for each in layers]
+    assert_allclose(model.score(model.encode(patches, layers)), mapped[*cells.T], atol=1e-5)
 
 
 def test_predictors_are_matched_by_name(maps, tmp_path):
