@@ -79,6 +79,11 @@ class Layer:
         """Each class's code, by its name."""
         return {name: code for code, name in (self.classes or {}).items()}
 
+    def sample(self, most: int) -> np.ndarray:
+        """Values at even steps all over it, without nodata: up to about `most` of them."""
+        step, parts = self.grid.size // most | 1, map(self.read, self.grid.windows())
+        return np.concatenate([each[~np.isnan(each)][::step].copy() for each in parts])
+
     def supported(self) -> Layer:
         """Without the blocks that lie too far outside the drilling."""
         if not (confidence := self.companions.get(CONFIDENCE)):

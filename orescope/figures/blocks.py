@@ -11,8 +11,5 @@ MOST_VALUES = 200_000
 def blocks_legend(blocks: Layer, holes: np.ndarray | None, written: str | None) -> Legend:
     """From the holes' grades or else the whole model, so that it is the same on every section."""
     if holes is None or not np.isfinite(holes).any():
-        every = blocks.grid.size // MOST_VALUES | 1
-        holes = np.concatenate(
-            [blocks.read(each).ravel()[::every] for each in blocks.grid.windows()]
-        )
+        holes = blocks.sample(MOST_VALUES)
     return grade_legend(blocks.name, holes, written)

@@ -47,10 +47,7 @@ class Channel:
     @cached_property
     def sample(self) -> np.ndarray:
         """Values from all over the map, in rising order."""
-        grid = self.layer.grid
-        parts = map(self.layer.read, grid.windows())
-        step = grid.size // SAMPLE_CELLS | 1
-        values = np.sort(np.concatenate([each[~np.isnan(each)][::step].copy() for each in parts]))
+        values = np.sort(self.layer.sample(SAMPLE_CELLS))
         if not (values > 0).any():
             raise InputError(
                 f"'{self.layer.name}' has no value above zero where the input lies. Check that "

@@ -14,9 +14,9 @@ from ..data.layer import Layer, drawn_blocks
 from ..data.legends import grade_legend
 from ..data.table import Table
 from ..feedback import InputError, log, some
+from ..figures.blocks import blocks_legend
 from ..geostats.blocks import surface
 from ..io.rasters import RasterInput
-from ..prospectivity.bodies import sampled_scores
 from ..report.targets import STATUS_COLOURS
 from .holes import with_unit
 from .parts import GREY, GROUND, Drawn, Part, Space, bounds, facts_of, palette
@@ -71,7 +71,7 @@ def _of_grades(
     if richest == -np.inf:
         log.warning("'%s' has no shell, as the holes support none of its blocks.", layer.name)
         return
-    legend = grade_legend(layer.name, sampled_scores(layer) if assays is None else assays, written)
+    legend = blocks_legend(layer, assays, written)
     wanted = grade_legend(layer.name, np.zeros(0), cutoffs).breaks if cutoffs else legend.breaks
     reached = [each for each in wanted if richest >= np.float32(each)]
     if (missed := wanted[len(reached) :]) and (cutoffs or not reached):
