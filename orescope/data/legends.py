@@ -1,7 +1,7 @@
 """The legend of a grade: one set of classes and colours for plans, sections and 3D views."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -23,7 +23,7 @@ class Legend:
     """A class runs from over one break up to the next, so there is one more class than breaks."""
 
     name: str
-    breaks: list[float]
+    breaks: list[float] = field(default_factory=list)  # with none, it only words grades
 
     @property
     def colours(self) -> list[str]:
@@ -83,7 +83,7 @@ def _written_breaks(name: str, written: str) -> list[float]:
                 "grades with decimal points, such as 0.5, 1, 2, 5."
             )
         found[grade.strip().casefold()] = breaks
-    names = "", name.casefold(), Legend(name, []).element.casefold()
+    names = "", name.casefold(), Legend(name).element.casefold()
     return next((found[each] for each in names if each in found), [])
 
 

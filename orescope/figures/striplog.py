@@ -100,7 +100,7 @@ def add_strip_log(book: Book, site: Site, assays: Assays, name: str) -> None:
         )
         if place:
             fills.append(marks("bar", bars[-1][np.isfinite(values)]))
-        named = Legend(field, [])
+        named = Legend(field)
         drawn.append(
             heading(left, left + track - GAP, f"{named.element}, {named.unit}".strip(", "))
         )

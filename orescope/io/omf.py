@@ -20,7 +20,7 @@ from pyproj import CRS
 from pyproj.exceptions import CRSError
 
 from ..data.headers import distinct_names
-from ..data.layer import Layer
+from ..data.layer import NO_CLASS, Layer
 from ..data.projections import MINE_GRID_IN_FEET, unit_length, unit_name
 from ..feedback import InputError, log, some, steps
 from .blocktables import BlockTable, check_cell_count
@@ -29,7 +29,6 @@ from .volumes import frame_of, levels_of
 
 HEADER, MAGIC = "<4s32s16sQ", b"\x84\x83\x82\x81"
 MAX_ARRAY_BYTES = 1024**3
-LARGEST_CODE = 254
 
 type Part = dict[str, Any]
 
@@ -134,7 +133,7 @@ def read_volume(path: Path, chosen: str | None = None) -> BlockTable:
                 log.warning("'%s' is left out, as it is no number or class of each block.", title)
                 continue
             columns[title] = values
-            if isinstance(values, pd.Categorical) and len(values.categories) <= LARGEST_CODE:
+            if isinstance(values, pd.Categorical) and len(values.categories) < NO_CLASS:
                 classes[title] = dict(enumerate(values.categories))
         frame = _in_order(pd.DataFrame(columns, range(np.prod(shape))), shape, path.name)
         axes = np.array([geometry[f"axis_{axis}"] for axis in "uvw"], float)
@@ -214,9 +213,9 @@ def write_omf(path: Path, layers: list[Layer]) -> None:
         for layer in steps(layers):
             values, more = np.stack(list(levels_of(layer))).T, {}
             if layer.classes:
-                index = np.full(256, -1, "<i8")
+                index = np.full(NO_CLASS + 1, -1, "<i8")
                 index[list(layer.classes)] = range(len(layer.classes))
-                values = index[np.nan_to_num(values, nan=255).astype(np.uint8)]
+                values = index[np.nan_to_num(values, nan=NO_CLASS).astype(np.uint8)]
                 names = add("StringArray", array=list(layer.classes.values()))
                 more = {"legends": [add("Legend", name=layer.name, description="", values=names)]}
             start, kind, packer = file.tell(), "<i8" if more else "<f8", zlib.compressobj(1)

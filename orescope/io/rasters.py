@@ -19,7 +19,7 @@ from rasterio.enums import ColorInterp, MaskFlags
 from ..data.footprints import Footprint
 from ..data.grid import STRIP_ROWS, Grid, Window
 from ..data.headers import distinct_names
-from ..data.layer import FILLED, Layer, class_names
+from ..data.layer import FILLED, NO_CLASS, Layer, class_names
 from ..feedback import InputError, log, some, writing
 from . import envi
 from .fills import LARGEST, in_precision_of, is_fill, suspects
@@ -424,7 +424,7 @@ class RasterWriter:
             transform=self.grid.transform,
             crs=self.grid.crs and self.grid.crs.to_wkt(),
             dtype="uint8" if self.classes else "float32",
-            nodata=255 if self.classes else np.nan,
+            nodata=NO_CLASS if self.classes else np.nan,
             interleave="band",
             photometric="minisblack",
             blockysize=STRIP_ROWS,
@@ -438,7 +438,7 @@ class RasterWriter:
     def write(self, window: Window, values: np.ndarray) -> None:
         values = np.ascontiguousarray(values, np.float32)
         present = ~np.isnan(values)
-        stored = np.where(present, values, 255).astype(np.uint8) if self.classes else values
+        stored = np.where(present, values, NO_CLASS).astype(np.uint8) if self.classes else values
         with writing(self.path, rasterio.errors.RasterioIOError):
             self._dataset.write(stored, **_place(window))
         self._checksum.add(window, values)

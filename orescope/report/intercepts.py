@@ -24,7 +24,7 @@ def intercept_report(
     traces: Table | None,
 ) -> Report:
     """`found` are the intercepts' lines, and `listed` is their table."""
-    unit, amount = made.core.unit, Legend(made.name, []).amount
+    unit, amount = made.core.unit, Legend(made.name).amount
     settings = {"Intervals": made.core.table.name, "Cut-off": amount(made.cutoff)}
     settings |= {"Least length": f"{made.min_length:g} {unit}"}
     settings |= {"Longest stretch of waste": f"{made.max_waste:g} {unit}"}
@@ -50,7 +50,7 @@ def intercept_report(
 
 
 def _verdict(made: Intercepts, found: GeoDataFrame, collars: GeoDataFrame) -> Verdict:
-    unit, amount = made.core.unit, Legend(made.name, []).amount
+    unit, amount = made.core.unit, Legend(made.name).amount
     holes = counted(int((collars["result"] != NO_ASSAYS).sum()), "assayed hole")
     if not len(found):
         return Verdict(
@@ -131,7 +131,7 @@ def _intercepts(page: Report, listed: pd.DataFrame, found: GeoDataFrame, unit: s
 
 def _rules(made: Intercepts, including: float | None) -> str:
     """What clause 19 of the JORC Code asks to have stated."""
-    unit, amount, field = made.core.unit, Legend(made.name, []).amount, made.grades.columns[1:2]
+    unit, amount, field = made.core.unit, Legend(made.name).amount, made.grades.columns[1:2]
     widths = (
         "True widths are estimated from a plane through the intercepts of the nearest holes, and "
         "are left out where those lie in no clear plane."

@@ -60,7 +60,7 @@ def plan_verdict(programme: Programme, replay: Replay | None) -> str:
     spent, returned = curve.loc[curve["chosen"], ["spent", "returned"]].iloc[-1]
     left = programme.budget - spent
     unspent = f", and keep {left:,.0f} m of the budget" if left > 0.1 * programme.budget else ""
-    ore = Legend(outlook.simulation.samples_.name, []).amount(outlook.cutoff)
+    ore = Legend(outlook.simulation.samples_.name).amount(outlook.cutoff)
     gain = (
         f"{rounded(chosen['new_ore_m'].sum(), 2)} m of it more than "
         f"{outlook.known.distance / outlook.site.metre:,.0f} m from known ore"

@@ -59,7 +59,7 @@ class Outcome:
     @property
     def verdict(self) -> str:
         row, simulation, test = self.headline, self.simulation, self.simulation.test_
-        amount = Legend(simulation.samples_.name, []).amount
+        amount = Legend(simulation.samples_.name).amount
         start = f"At a cut-off of {amount(self.cutoff.value)}"
         if not row["tonnes"]:
             sentences = [f"{start}, no realisation has ore in the supported blocks."]

@@ -29,7 +29,7 @@ def statistics_verdict(found: Statistics, contacts: dict[str, list[Contact]]) ->
     """Of the first grade."""
     field, unit = found.values.columns[0], found.core.unit
     whole, *parts = found.parts(field)
-    amount = partial(Legend(field, []).amount, is_measured=True)
+    amount = partial(Legend(field).amount, is_measured=True)
     mean = (
         f"The assays average {amount(whole.mean)} over {rounded(whole.lengths.sum())} {unit} of "
         f"core, in {counted(len(np.unique(whole.holes)), 'hole')}."

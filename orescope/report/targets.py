@@ -112,7 +112,7 @@ def _best(targeting: Targeting, table: pd.DataFrame) -> str:
         chance = f"{best['chance']:.0%}"
         text += f", with {_article(chance)} {chance} chance of {prize}"
     if best.get("grade", np.nan) >= 0:
-        grade = Legend(targeting.tested["ore_field"], []).amount(significant(best["grade"], 2))
+        grade = Legend(targeting.tested["ore_field"]).amount(significant(best["grade"], 2))
         text += f" and an expected {weight(best['tonnes'], 2)} at {grade}"
     return f"{text}."
 

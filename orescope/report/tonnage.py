@@ -61,7 +61,7 @@ def _at(table: pd.DataFrame, cutoff: Cutoff) -> pd.DataFrame:
 def _verdict(tonnage: Tonnage, cutoff: Cutoff) -> Verdict:
     model, row = tonnage.model, _at(tonnage.table(), cutoff).iloc[0]
     is_classified = CONFIDENCE in model.grade.companions
-    first, *others = (Legend(name, []) for name in model.units)
+    first, *others = (Legend(name) for name in model.units)
     grades = ", ".join(each.amount(row[f"{each.name}_grade"], True) for each in others)
     held = "no tonnes"
     if row["tonnes"]:
@@ -150,7 +150,7 @@ def _titled(table: pd.DataFrame, model: Model, *left_out: str) -> pd.DataFrame:
     scales = {"tonnes": scale, "unsupported_tonnes": scale}
     titles["tonnes"] = f"Tonnes, {tonnes}"
     for index, (name, unit) in enumerate(model.units.items()):
-        start, label = f"{name}_" if index else "", Legend(name, []).element
+        start, label = f"{name}_" if index else "", Legend(name).element
         titles[f"{start}grade"], metal = name, f"{start}metal"
         if not unit:
             titles[metal], scales[metal] = f"{label} times {tonnes}", scale

@@ -56,7 +56,7 @@ def validation_verdict(found: Validation) -> Verdict:
     standing = Standing.FAILED if has_failed else Standing.DOUBTFUL if doubts else Standing.GOOD
     if (claims := found.claims) is None:
         return Verdict(first, *(doubts[1:3] or [_errors_or_bias(found)]), standing=standing)
-    ratio, ore, amount = claims["ratio"], claims.loc["ore"], Legend(found.layer.name, []).amount
+    ratio, ore, amount = claims["ratio"], claims.loc["ore"], Legend(found.layer.name).amount
     metal = "The model claims" if doubts else "It claims"
     metal += f" {ratio['all']:.2f} times the metal that held-out {unit} have"
     if np.isfinite(ratio["far"]):
