@@ -34,7 +34,7 @@ WANTED = {
     "^target.*solids": ["solids", "targets"],
     "^score": ["score"],
     "^block rasters?(?! whose)|^evidence rasters": ["grades"],
-    "^ground elevations|^elevations": ["ground"],
+    "^ground elevations|^elevations|^(earlier|later) dem": ["ground"],
     "^magnetic, gravity": ["magnetics", "gravity", "potassium"],
     "^thorium": ["thorium"],
     "^uranium": ["uranium"],
@@ -44,6 +44,9 @@ WANTED = {
 }
 GRADE = re.compile("^grade field(?!s)|^fields?$|of grades|^colour the holes")
 ROCKS = re.compile("of (rock types|domains|units|classes, or)|^colour the holes")
+EARLIER = re.compile("(?<![a-z])(before|pre|old|earlier|original)(?![a-z])|前")
+LATER = re.compile("(?<![a-z])(after|post|new|later|current)(?![a-z])|后")
+DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-_]?([01]\d)(?:[-_]?([0-3]\d))?)?(?!\d)")
 LAYERS = ("source", "raster", "multilayer")
 
 
@@ -116,6 +119,8 @@ def _layers_for(
         found = [each for each in layers if each.kind == kind]
         if kind == "ground" and is_optional and not any(map(_is_on_map, chosen)):
             return []  # it may be of another place
+        if label.endswith(("earlier dem", "later dem")):
+            return _by_age(found)[:: 1 if "earlier" in label else -1][:1]
         if kind == "core":  # as against its intercepts
             found.sort(key=lambda each: -each.layer.featureCount())
         if kind == "grades":
@@ -123,6 +128,16 @@ def _layers_for(
         if found:
             return found[:1]
     return []
+
+
+def _by_age(dems: list[Contents]) -> list[Contents]:
+    """Of one place, the oldest first. None unless their names tell: a swap turns cut into fill."""
+    names = {each: each.layer.name().lower() for each in dems}
+    dated = {each: date.groups("") for each in dems if (date := DATE.search(names[each]))}
+    worded = {each: bool(LATER.search(n)) - bool(EARLIER.search(n)) for each, n in names.items()}
+    ages: dict[Contents, Any] = dated if len(dated) > 1 else worded
+    paired = (a for a in ages if any(ages[a] != ages[b] and _agree(a, b) for b in ages))
+    return sorted(paired, key=ages.__getitem__)
 
 
 def _one_model(rasters: list[Contents]) -> list[Contents]:

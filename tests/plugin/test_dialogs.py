@@ -101,6 +101,14 @@ def test_each_tool_opens_on_the_result_of_the_one_before(opened, tables, tmp_pat
         assert {name: shown[name] for name in wanted} == wanted, tool
 
 
+@pytest.mark.parametrize("names", [("terrain_before", "terrain"), ("z DEM 2019", "a DEM 2021-03")])
+def test_two_dems_are_put_in_the_order_that_their_names_give(opened, tables, names):
+    paths = (Path(tables["COLLARS"]).with_name(f"terrain{end}.tif") for end in ("_before", ""))
+    QgsProject.instance().addMapLayers(list(map(QgsRasterLayer, map(str, paths), names)))
+    shown = opened("terrainchange")
+    assert (shown["BEFORE"], shown["AFTER"]) == names
+
+
 def test_the_recogniser_that_qgis_shares_needs_no_library_and_no_new_python():
     for name in ("headers", "metals", "roles", "units"):
         source = (PLUGIN / "orescope" / "data" / f"{name}.py").read_text("utf-8")
