@@ -21,7 +21,7 @@ class Plugin:
         if self.provider is None:
             self.provider = Provider()
             QgsApplication.processingRegistry().addProvider(self.provider)
-            self.provider.refreshAlgorithms()  # only now can the ready-made models find their steps
+            self.provider.refreshAlgorithms()
 
     def initGui(self) -> None:
         from .ui.menu import Menu

@@ -115,6 +115,10 @@ class Provider(QgsProcessingProvider):
     def supportsNonFileBasedOutput(self) -> bool:
         return False
 
+    def load(self) -> bool:
+        """Not yet: the models look for their steps in the registry, which is only now taking us."""
+        return True
+
     def loadAlgorithms(self) -> None:
         self.addAlgorithm(SetUpEngine("setupengine", SET_UP))
         for job, declared in catalogue().items():

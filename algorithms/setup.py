@@ -6,7 +6,7 @@ from pathlib import Path
 
 from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
 
-from ..bridge import engine, install
+from ..bridge import engine
 from .base import Algorithm, Values
 
 HELP = """Installs the libraries that Orescope computes with, apart from QGIS's own, and checks them
@@ -72,6 +72,8 @@ class SetUpEngine(Algorithm):
     def processAlgorithm(
         self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Values:
+        from ..bridge import install  # late, as its networking would slow each start of QGIS
+
         self.demand_valid(parameters, context)
         given, python = self._given(parameters, context), engine.find_python()
         if given["EXISTING"]:
