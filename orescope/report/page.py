@@ -169,6 +169,7 @@ class Report:
     ) -> Iterator[list[Any]]:
         """Yield axes to draw on. Text stays text in the picture, so any script shows."""
         import matplotlib
+        from matplotlib.backends.backend_svg import FigureCanvasSVG
         from matplotlib.figure import Figure
         from matplotlib.rcsetup import cycler
 
@@ -186,12 +187,13 @@ class Report:
         }
         with matplotlib.rc_context(style), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
-            figure = Figure((9.5 if columns > 1 else 7, height * rows), layout="constrained")
+            figure = Figure((9.5 if columns > 1 else 7, height * rows), 130, layout="constrained")
             yield list(figure.subplots(rows, columns, squeeze=False).ravel())
             picture = io.BytesIO()
-            # A map to scale, with a legend beside it, can push its labels off the picture.
-            box = "tight" if figure.legends else None
-            figure.savefig(picture, format="svg", metadata={"Date": None}, dpi=130, bbox_inches=box)
+            if figure.legends:  # beside a map to scale, one can push labels off the picture
+                figure.savefig(picture, format="svg", metadata={"Date": None}, bbox_inches="tight")
+            else:  # `savefig` would draw it twice
+                FigureCanvasSVG(figure).print_svg(picture, metadata={"Date": None})
         self.parts.append(("figure", (base64.b64encode(picture.getvalue()).decode(), caption)))
 
     @contextmanager
