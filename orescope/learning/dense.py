@@ -55,8 +55,7 @@ class Layout:
             places = len(taps)
             read, rows = np.unique(columns[taps].reshape(places, -1), axis=1, return_inverse=True)
             sizes = [read.shape[1], *units_of.values()]
-            padding = (0, 0), (0, _padded(sizes[0]) - sizes[0])
-            gathers.append(np.pad(read, padding, constant_values=copies.size).ravel())
+            gathers.append(read.ravel())
             for number, (name, (reads, units)) in enumerate(
                 zip(units_of, pairwise(sizes), strict=True), 1
             ):
@@ -140,20 +139,18 @@ def _matrix(vector: np.ndarray, start: int, rows: int, columns: int) -> np.ndarr
 
 @kernel
 def _gather(plan: tuple, values: np.ndarray, patches: np.ndarray, rows: np.ndarray) -> None:
-    """Fill each branch's inputs."""
-    layers, gather, _ = plan
-    patch = np.ones(patches.shape[1] + 1, np.float32)
-    for number, row in enumerate(rows):
-        for column in range(patches.shape[1]):
-            patch[column] = patches[row, column]
-        done = 0
-        for layer in layers:
-            if layer.is_first:
-                count = layer.places * layer.tall
-                inputs, columns = values[layer.inputs + number * count :], gather[done:]
-                for each in range(count):
-                    inputs[each] = patch[columns[each]]
-                done += count
+    """Fill each branch's inputs. The `values` start as ones, which gives the constant."""
+    layers, columns, _ = plan
+    for layer in layers:
+        if layer.is_first:
+            inputs = _matrix(values, layer.inputs, TILE * layer.places, layer.tall)
+            reads = _matrix(columns, 0, layer.places, layer.reads - 1)
+            columns = columns[reads.size :]
+            for number, row in enumerate(rows):
+                for place in range(len(reads)):
+                    line = np.uint64(number * len(reads) + place)
+                    for each in range(reads.shape[1]):
+                        inputs[line, each] = patches[np.uint64(row), reads[place, each]]
 
 
 @kernel
@@ -175,7 +172,7 @@ def _forward(layers: np.ndarray, vector: np.ndarray, values: np.ndarray, odds: n
 
 @kernel
 def _outputs(plan: tuple, vectors: np.ndarray, patches: np.ndarray) -> np.ndarray:
-    values, rows = np.zeros(plan[2], np.float32), np.arange(len(patches))
+    values, rows = np.ones(plan[2], np.float32), np.arange(len(patches))
     odds = np.zeros((len(vectors), len(patches)), np.float32)
     for first in range(0, len(patches), TILE):
         _gather(plan, values, patches, rows[first : first + TILE])
@@ -227,7 +224,7 @@ def _epoch(
     size: int,
 ) -> np.ndarray:
     layers, met = plan[0], np.empty(len(patches), np.float32)
-    values, slopes = np.zeros(plan[2], np.float32), np.zeros(plan[2], np.float32)
+    values, slopes = np.ones(plan[2], np.float32), np.zeros(plan[2], np.float32)
     gradient, transposed = np.zeros(len(vector), np.float32), np.zeros(len(vector), np.float32)
     for start in range(0, len(order), size):
         batch = order[start : start + size]
