@@ -20,7 +20,7 @@ from ..data.footprints import Footprint
 from ..data.grid import STRIP_ROWS, Grid, Window
 from ..data.headers import distinct_names
 from ..data.layer import FILLED, NO_CLASS, Layer, class_names
-from ..feedback import InputError, log, some, writing
+from ..feedback import InputError, check_limit, log, some, writing
 from . import envi
 from .fills import LARGEST, in_precision_of, is_fill, suspects
 from .geosoft import as_geotiff, is_geosoft
@@ -30,6 +30,7 @@ from .unread import refuse_unread
 
 VERSION = 2  # of the tags and the record file
 FIRST_DOMAIN = "ORESCOPE"  # of the tags in which format 1 kept the record itself
+MAX_CELLS = 10_000_000_000  # a tool that needs all of a raster at once has a lower limit
 CACHE_BYTES = 128 * 1024**2  # GDAL would otherwise fill a share of all memory
 SAMPLE_SIDE, SAMPLE_BANDS = 700, 8
 _NO_MASK_BAND = [MaskFlags.all_valid], [MaskFlags.nodata]
@@ -109,6 +110,7 @@ class Raster:
             if (version := self.tags.get("ORESCOPE", "")).isdecimal() and int(version) > VERSION:
                 raise InputError(f"'{self.label}' is from a later Orescope. Upgrade the plugin.")
             self.grid = self._grid(dataset)
+            check_limit(f"'{self.label}' has", self.grid.size, "cells", MAX_CELLS, "Clip it.")
             if dataset.driver == "ENVI":
                 envi.check_length(dataset, self.label)
             self.unit: str = dataset.units[self._first_band] or ""  # of the values
