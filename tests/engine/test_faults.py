@@ -4,10 +4,14 @@ tests/plugin/test_faults.py runs the same table against the faults that the brid
 """
 
 import json
+import re
 import resource
+import runpy
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +69,23 @@ def foreign(path, copy):
     shutil.copy(path.with_name("blast.orescope" if path.stem != "blast" else "ore.orescope"), copy)
 
 
+def oversized(path, copy):
+    """It claims a size that no tool takes, and fills next to no disk."""
+    if path.suffix == ".gpkg":
+        with closing(sqlite3.connect(shutil.copy(path, copy))) as database, database:
+            database.execute("UPDATE gpkg_ogr_contents SET feature_count = 1e9")
+    elif path.suffix == ".tif":
+        huge = {"width": 2**18, "height": 2**18, "blockxsize": 2**13, "blockysize": 2**13}
+        huge |= {"tiled": True, "sparse_ok": True, "bigtiff": "yes", "interleave": "band"}
+        with rasterio.open(path) as old, rasterio.open(copy, "w", **old.meta | huge) as new:
+            for band in (0, *old.indexes):
+                new.update_tags(band, **old.tags(band))
+    else:
+        with copy.open("wb") as file:
+            file.truncate(2**31 + 1)
+    return copy
+
+
 DAMAGES = {
     ".csv": [emptied],
     ".gpkg": [emptied, truncated],
@@ -101,12 +122,35 @@ def test_the_table_has_every_job():
         if "\ndef run(" in path.read_text("utf-8")
     }
     assert jobs - set(RUNS) == {"setupengine"}
+    timed = runpy.run_path(str(ROOT / "benchmarks/_workload.py"))["workload"](1)
+    assert {job for job, _ in timed} == set(RUNS), "Give each tool a row in `make bench`."
 
 
 @pytest.mark.parametrize(("job", "name", "damage"), cases(DAMAGES))
 def test_a_bad_input_is_refused_in_plain_words(folder, tmp_path, job, name, damage):
     with pytest.raises(InputError, match=r"\. [A-Z].*\.$"):  # the cause, and then the remedy
         run_damaged(folder, tmp_path, job, name, damage)
+
+
+# The input that sets the size of a job, where that is not the first. Or else a setting that does.
+SIZED_BY = {"importspectra": "labels"}
+TOO_LARGE = {"exampledata": {"holes": 100_000, "sample_length": 0.1}}
+
+
+@pytest.mark.parametrize("job", RUNS)
+def test_too_large_a_job_is_refused_with_a_limit_that_the_manual_states(folder, tmp_path, job):
+    if not (change := TOO_LARGE.get(job)):
+        name = SIZED_BY.get(job) or next(iter(RUNS[job][0]))
+        given = runs.within(folder, RUNS[job][0])[name]
+        copies = [oversized(path, tmp_path / path.name) for path in np.ravel([given])]
+        change = {name: copies if isinstance(given, list) else copies[0]}
+    with pytest.raises(InputError, match="limit") as caught:
+        runs.run(job, folder, tmp_path / "out", **change)
+    number, unit = re.search(r"limit\D*([\d,]*\d)( [GM]B)?", str(caught.value)).groups("")
+    size = int(number.replace(",", ""))
+    spellings = f"{size:,}{unit}", f"{size / 1e6:,g} million", f"{size / 1e9:g} billion"
+    stated = (ROOT / "docs/conventions.md").read_text("utf-8").partition("## Limits")[2]
+    assert any(f" {each}" in stated for each in spellings)
 
 
 def has_several_places(job):
