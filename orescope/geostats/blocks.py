@@ -14,10 +14,13 @@ from ..data.layout import Layout, rock, with_samples_buried
 from ..data.points import Points
 from ..data.projections import same_crs, unit_length
 from ..data.samples import Samples
+from ..data.units import FOOT
 from ..feedback import InputError, log
 from ..io import meshes
 from ..io.rasters import Raster, RasterInput, RasterSource
 from .ground import ground_surface, surface_collars
+
+FEWEST_COLLARS = 6  # to show the relief of the ground
 
 
 @dataclass(frozen=True)
@@ -115,6 +118,22 @@ def _mesh_elevations(triangles: np.ndarray, faces: Any, xy: np.ndarray) -> np.nd
     return result
 
 
+def _refuse_another_datum(
+    name: str, collars: np.ndarray, ground: np.ndarray, offset: float
+) -> None:
+    """Collars in a pit or underground are off the surface too, but do not follow its relief."""
+    collars, ground = collars[np.isfinite(ground)], ground[np.isfinite(ground)]
+    for scale in (1, FOOT, 1 / FOOT) if len(collars) >= FEWEST_COLLARS else ():
+        shift = collars - scale * ground
+        if shift.std() < min(abs(offset), collars.std() * 2) / 10:
+            change = f"multiply it by {scale:.5g}, and " * (scale != 1)
+            raise InputError(
+                f"The collars follow the relief of '{name}', but lie {abs(offset):.0f} "
+                f"{'above' if offset > 0 else 'below'} it, so it has another unit or datum. In the "
+                f"Block calculator, {change}add {np.median(shift):.0f}."
+            )
+
+
 def _under(
     name: str,
     elevations: Callable[[np.ndarray], np.ndarray],
@@ -137,6 +156,7 @@ def _under(
         )
     apart = (collars[:, 2] - at_collars)[np.isfinite(at_collars)]
     if len(apart) and abs(offset := np.median(apart)) > max(grid.block_height, 5):
+        _refuse_another_datum(name, collars[:, 2], at_collars, offset)
         log.warning(
             "Collars lie about %.0f %s '%s'. Unless that ground was mined, check the unit and "
             "datum of both.",

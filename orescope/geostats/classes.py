@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, ClassVar, Self
 import numpy as np
 import scipy
 
-from ..data.grid import Grid, Window
+from ..data.grid import Grid, Window, first_cell
 from ..data.layer import Layer
-from ..data.samples import Samples
+from ..data.samples import SAME_PLACE, Samples
 from ..io.rasters import RasterInput
 from ..validation.crossvalidation import cross_validate
 from ..validation.scores import Scores
@@ -19,6 +19,7 @@ from .kriging import OrdinaryKriging
 from .learner import KrigingLearner
 from .pattern import Pattern
 from .safeguards import SafeKriging
+from .sheets import Sheet, find_sheets
 
 if TYPE_CHECKING:
     import xarray
@@ -34,7 +35,8 @@ class IndicatorKriging(KrigingLearner):
     """Model rock types or domains from samples of classes, with the settings of `Kriging`.
 
     A block takes its likeliest class, but a thin class is favoured until it fills the volume that
-    its chances add up to. Otherwise a lens that is thinner than a block would vanish.
+    its chances add up to. Otherwise a lens that is thinner than a block would vanish. A dyke
+    or a vein that few holes cut is joined from hole to hole, where its intercepts lie on a plane.
 
     References
     ----------
@@ -61,6 +63,14 @@ class IndicatorKriging(KrigingLearner):
         # The class nearest to half of the samples has the most contacts to fit a variogram to.
         halved = replace(logged, values=logged.values[:, logged.values.var(axis=0).argmax()])
         self.variogram_ = self.variogram_of(halved, logged.values)
+        self.drawn_ = None if drawn is None else scipy.spatial.KDTree(drawn.xyz)
+        self.sheets_: list[Sheet] = []
+        if pattern:
+            coded = replace(logged, values=logged.values.argmax(axis=1))
+            own = [] if drawn is None else drawn.values  # the user's own shapes stand
+            self.sheets_ = [
+                each for each in find_sheets(coded, pattern, groups) if each.code not in own
+            ]
         if drawn is not None:
             holes = np.arange(len(logged)).astype(str) if logged.holes is None else logged.holes
             samples = Samples(
@@ -100,6 +110,11 @@ class IndicatorKriging(KrigingLearner):
         chances, weights = self._chances(kriged[supported])[:, 2:], 1 / crowding[supported]
         due, least = weights @ chances, weights.sum() / VOLUME_POINTS + 1e-12
         is_thin = np.bincount(chances.argmax(axis=1), weights, len(due)) < THIN * due
+        joined = np.zeros(len(due))
+        for sheet in self.sheets_:  # that volume needs no favour
+            chances[sheet.holds(points[supported])] = np.arange(len(due)) == sheet.code
+            joined[sheet.code] += sheet.share
+        is_thin &= joined < THIN
         for _ in range(60):
             won = np.bincount((chances * self.favour_).argmax(axis=1), weights, len(due))
             step = ((due + least) / (won + least)).clip(0.5, 2) ** (0.3 * is_thin)
@@ -119,11 +134,28 @@ class IndicatorKriging(KrigingLearner):
 
     def at(self, xyz: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
         """In the last axis: the code of the class, its chance, and the chance of each class."""
-        return self._chances(self.kriging_.predict(xyz, groups))
+        return self._with_sheets(self._chances(self.kriging_.predict(xyz, groups)), xyz, groups)
 
     def over(self, grid: Grid, window: Window, wanted: np.ndarray) -> np.ndarray:
         """The same for the `wanted` blocks of a window."""
-        return self._chances(self.kriging_.predict_grid(grid, window, wanted))
+        result = self._chances(self.kriging_.predict_grid(grid, window, wanted))
+        if self.sheets_:
+            xyz = grid.centres(np.argwhere(wanted) + first_cell(window))
+            result[wanted] = self._with_sheets(result[wanted], xyz)
+        return result
+
+    def _with_sheets(
+        self, result: np.ndarray, xyz: np.ndarray, groups: np.ndarray | None = None
+    ) -> np.ndarray:
+        """A sheet cuts through all else, except the blocks that outlines fix."""
+        for sheet in self.sheets_:
+            rows = np.flatnonzero(sheet.holds(xyz, groups) & ~np.isnan(result[:, 0]))
+            if self.drawn_ is not None:
+                rows = rows[self.drawn_.query(xyz[rows])[0] > SAME_PLACE]
+            result[rows, 2:] *= 1 - sheet.chance
+            result[rows, 2 + sheet.code] += sheet.chance
+            result[rows, 0], result[rows, 1] = sheet.code, result[rows, 2 + sheet.code]
+        return result
 
     def predict_rows(self, samples: Samples) -> np.ndarray:
         """A sample beyond the reach of the rest gets their commonest class."""

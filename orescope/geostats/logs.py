@@ -16,10 +16,10 @@ from ..data.table import Table
 from ..drillholes.core import read_core
 from ..drillholes.spans import Overlay, Spans, cut, sampled_runs
 from ..feedback import InputError, log, some
+from .sheets import FEWEST_CUTS
 
 MAX_CLASSES = 60
 USUAL_POINTS, MOST_POINTS = 12_000, 500_000
-FEWEST_CUTS = 5
 SHELL = ["below", "above"]
 
 

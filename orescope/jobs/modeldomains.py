@@ -14,7 +14,7 @@ from ..geostats.writing import class_writers, write_classes
 from ..grids.evidence import read_layers
 from ..io.rasters import Raster, RasterInput
 from ..io.tables import TableInput, read_table
-from ..report.domains import domain_sections, domains_verdict
+from ..report.domains import describe_sheet, domain_sections, domains_verdict
 from ..report.geostats import describe_orientation, describe_variogram
 from ..report.maps import raster_map
 from ..report.page import Report
@@ -66,7 +66,8 @@ def run(
 
     Give desurveyed logs and the column of classes, or assays and a cut-off for a shell whose
     classes are below and above. Each block takes its likeliest class, by indicator kriging along
-    the local orientation of the geology. A lens that is thinner than a block keeps its volume.
+    the local orientation of the geology. A lens that is thinner than a block keeps its volume. A
+    dyke or a vein is joined from hole to hole, if four or more of its intercepts lie on a plane.
 
     Outlines overrule the holes in the blocks that they cross, and guide those nearby. Digitise them
     in the outlines layer that Section makes, around the whole of a body, and name their domain.
@@ -103,6 +104,9 @@ def run(
     names, drawn = with_outlines(found, names, blocks.grid, logged)
     if drawn is not None:
         kriging.fit(logged, None, drawn, len(names))
+
+    for sheet in kriging.sheets_:
+        log.info("%s", describe_sheet(sheet, names))
 
     recipe = Modelled(logged, kriging.plan, len(names), drawn)
     writers = class_writers(name, names, recipe, blocks.grid, output, probability, probabilities)

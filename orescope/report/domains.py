@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from ..data.angles import azimuth_of, dip_of
 from ..feedback import some
+from ..geostats.sheets import Sheet
 from ..validation.scores import Scores
 from .page import Report, Standing, Verdict
 
@@ -47,6 +49,14 @@ def domains_verdict(
     )
 
 
+def describe_sheet(sheet: Sheet, classes: list[str]) -> str:
+    pole = sheet.axes[2] * np.copysign(1, sheet.axes[2, 2])
+    return (
+        f"{classes[sheet.code]} is joined as a sheet through {len(sheet.cuts)} holes. It dips "
+        f"{90 - dip_of(pole):.0f} degrees towards {azimuth_of(pole):03.0f}."
+    )
+
+
 def domain_sections(
     report: Report,
     names: list[str],
@@ -56,8 +66,8 @@ def domain_sections(
 ) -> None:
     report.section(
         "Classes",
-        "A unit that was met in few places cannot be joined up, and gets fewer blocks than its "
-        "share of the samples. Draw its outlines, or flag a wireframe.",
+        "Where the holes do not show the shape of a unit, little of it is found when they are held "
+        "out. Draw its outlines, or flag a wireframe.",
     )
     rows = []
     for code, name in enumerate(names):

@@ -9,9 +9,12 @@ from numpy.testing import assert_allclose
 from scipy.spatial import KDTree
 from support import centres, class_names, read, read_raster, vertices, write_points
 
+import orescope as ore
 from orescope.examples.drillholes import ORIGIN
 from orescope.examples.porphyry import Porphyry
 from orescope.feedback import InputError
+from orescope.geostats.pattern import Pattern
+from orescope.geostats.sheets import find_sheets
 from orescope.jobs import blockcalculator, desurvey, informationvalue, krige, modeldomains, section
 
 
@@ -159,3 +162,33 @@ def test_a_flat_seam_is_joined_between_regular_holes(tmp_path):
         logs, "rock", path := tmp_path / "r.tif", block_size=10, extent=[0, 0, 200, 200]
     )
     assert np.array_equal(class_names(path) == "seam", abs(centres(path)[..., 2] - 60) < 10)
+
+
+def drilled(rock):
+    """30 holes, 80 m apart, that dip 60 degrees to the west."""
+    collars = np.c_[np.mgrid[0:480:80, 0:400:80].reshape(2, -1).T, np.zeros(30)]
+    xyz = (collars[:, None] + np.outer(np.arange(2, 200, 4), [-0.5, 0, -0.866])).reshape(-1, 3)
+    return ore.Samples(xyz, rock(xyz), np.repeat(np.arange(30), 50).astype(str))
+
+
+def dyke(xyz):
+    """Code 2 is a steep disc, 7 m thick, across flat beds."""
+    offset = xyz - [170, 170, -90]
+    is_dyke = (np.abs(offset @ [0.94, 0.2, 0.276]) < 3.5) & (np.linalg.norm(offset, axis=-1) < 140)
+    return np.where(is_dyke, 2.0, xyz[..., 2] < -70)
+
+
+def test_a_dyke_that_few_holes_cut_is_joined():
+    logs = drilled(dyke)
+    assert len(set(logs.holes[logs.values == 2])) < 8
+    xyz = np.random.default_rng(0).uniform([60, 0, -170], [280, 320, -10], (6000, 3))
+    found, true = ore.IndicatorKriging().fit(logs).at(xyz)[:, 0] == 2, dyke(xyz) == 2
+    assert (found & true).sum() > 0.5 * max(true.sum(), found.sum())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_scattered_pods_are_not_joined(seed):
+    pods = KDTree(np.random.default_rng(seed).uniform([-100, 0, -170], [400, 320, 0], (400, 3)))
+    logs = drilled(lambda xyz: 1.0 * (pods.query(xyz)[0] < 9))
+    assert len(set(logs.holes[logs.values == 1])) > 5
+    assert not find_sheets(logs, Pattern.of(logs), None)

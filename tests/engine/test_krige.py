@@ -220,6 +220,19 @@ def test_blocks_are_clipped_to_topography_in_another_crs(tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    ("scale", "shift", "remedy"),
+    [(1 / 0.3048, 0, "multiply it by 0.3048"), (1, 30, "calculator, add -30")],
+)
+def test_topography_in_another_unit_or_datum_is_refused(tmp_path, scale, shift, remedy):
+    points = holes(tmp_path, [(x, y, 500 + x / 5) for x in (0, 100, 200) for y in (0, 100)])
+    ground = np.tile(500 + np.arange(-95, 300, 10) / 5, (40, 1))
+    place = Affine(10, 0, -100, 0, -10, 300)
+    dem = write_raster(tmp_path / "dem.tif", scale * ground + shift, None, place)
+    with pytest.raises(InputError, match=remedy):
+        krige.run(points, ["Cu"], tmp_path, variogram(tmp_path), 10, topography=dem, radius=500)
+
+
 def test_a_rotated_grid_holds_the_same_field(tmp_path):
     xyz = np.random.default_rng(0).uniform(0, 200, (3000, 3))
     points = write_points(tmp_path / "p.gpkg", xyz, v=xyz @ [1, 2, 3])
