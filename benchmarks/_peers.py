@@ -25,7 +25,16 @@ RANGE = 200  # m, of the variogram that the peers are given
 def install(job: str, folder: Path) -> Path:
     """These pin other libraries than Orescope does, so they lie apart. Returns where."""
     if job in LIBRARIES and not (folder / job).exists():
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", folder / job]
+        pip = [
+            sys.executable,
+            "-m",
+            "pip",
+            "install",
+            "-q",
+            "--no-compile",
+            "--target",
+            folder / job,
+        ]
         subprocess.run([*pip, *LIBRARIES[job]], check=True)
     return folder / job
 
@@ -262,7 +271,7 @@ def trainlithology(input: str, class_field: str, **_: Any) -> None:
     from orescope.io.spectra import read_spectral_table
 
     spectra, forest = read_spectral_table(input), RandomForestClassifier(n_jobs=-1)
-    known = spectra.reflectance, spectra.table.labels(class_field)
+    known = spectra.batches[0].reflectance, spectra.table.labels(class_field)
     cross_val_predict(forest, *known)
     forest.fit(*known)
 
@@ -285,7 +294,7 @@ def mapminerals(input: str, **_: Any) -> None:
     from minerals import INFRARED, Bands, Materials, plain_fit, usgs
 
     with rasterio.open(input) as file:
-        bands = Bands(np.array([float(file.tags(band)["wavelength"]) for band in file.indexes]))
+        bands = Bands.at(np.array([float(file.tags(band)["wavelength"]) for band in file.indexes]))
     image, like = _read(input)
     references = usgs()[np.isin(usgs().minerals, Materials(INFRARED).minerals)]
     rows = (plain_fit(references, bands, each.T.clip(1e-4)) for each in image.swapaxes(0, 1))

@@ -12,7 +12,9 @@ import secrets
 import sys
 import tempfile
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
+from subprocess import CalledProcessError
 from typing import Any
 
 from _peers import PEERS, install
@@ -34,6 +36,8 @@ class Step:
     @classmethod
     def of(cls, job: str, given: dict[str, Any], folder: Path) -> Step:
         step, parameters = cls(job, {}, {}, {}), CATALOGUE[job]["parameters"]
+        if unknown := set(map(str.upper, given)) - set(parameters):
+            raise SystemExit(f"{job} has no parameter {unknown}.")
         for name, each in ((name.lower(), each) for name, each in parameters.items()):
             if each.get("is_output") and (name in given or not each.get("is_skipped")):
                 ending = ENDINGS.get(each["kind"], "")
@@ -102,13 +106,14 @@ class Size:
         print(f"{self.folder.name} {key}: {said}", file=sys.stderr, flush=True)
 
     def cells(self, job: str) -> list[str]:
-        ours, theirs = self.costs[job], self.costs.get(f"{job} peer")
-        cells = [f"{ours.seconds:.1f}", f"{ours.processor:.1f}", f"{ours.peak:,.0f}"]
-        if not theirs:
-            return [*cells, "-", "-", "-"]
-        over = "" if theirs.is_finished else ">"
-        figures = f"{theirs.seconds:.1f}", f"{theirs.processor:.1f}", f"{theirs.peak:,.0f}"
-        return cells + [over + each for each in figures]
+        return [*_cells(self.costs.get(job)), *_cells(self.costs.get(f"{job} peer"))]
+
+
+def _cells(cost: Cost | None) -> list[str]:
+    if not cost:
+        return ["-"] * 3
+    figures = f"{cost.seconds:.1f}", f"{cost.processor:.1f}", f"{cost.peak:,.0f}"
+    return [">" * (not cost.is_finished) + each for each in figures]
 
 
 def main(home: Path, asked: argparse.Namespace) -> None:
@@ -117,9 +122,12 @@ def main(home: Path, asked: argparse.Namespace) -> None:
         seed.write_text(str(asked.seed))
     sizes = [Size(home, times, int(seed.read_text())) for times in asked.times]
     jobs = [job for job in sizes[0].timed if job in (asked.tools or CATALOGUE)]
-    for size in sizes:
-        for job in jobs:
+    faults = []
+    for size, job in product(sizes, jobs):
+        try:
             size.measure(job, asked.again, asked.patience)
+        except (SystemExit, CalledProcessError) as fault:  # the other rows are still wanted
+            faults.append(str(fault))
     heading(
         f"{' / '.join(map(str, asked.times))} times the usual size, seed {seed.read_text()}",
         *("Tool", "Seconds", "Processor s", "Peak MB"),
@@ -128,6 +136,8 @@ def main(home: Path, asked: argparse.Namespace) -> None:
     for job in jobs:
         cells = [" / ".join(each) for each in zip(*(s.cells(job) for s in sizes), strict=True)]
         row(f"`{job}`", *cells[:3], PEERS[job].__doc__ if job in PEERS else "Plain", *cells[3:])
+    if faults:
+        raise SystemExit("\n\n".join(faults))
 
 
 if __name__ == "__main__":
