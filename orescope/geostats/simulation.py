@@ -20,7 +20,7 @@ from ..validation.splitters import Folds, HoleKFold
 from .anamorphosis import Anamorphosis, declustering_weights
 from .blocks import blocks_on
 from .calibrating import HeldOut, calibrated, hole_ranges
-from .distributions import Calibration, Distributions, Estimates
+from .distributions import HIGH, LOW, Calibration, Distributions, Estimates
 from .fields import RandomFields
 from .fitting import fit_variogram
 from .grades import OWN_VARIOGRAM, Kriging
@@ -31,6 +31,7 @@ from .pattern import Pattern
 from .plan import Plan
 from .residuals import Residuals, on_blocks
 from .safeguards import CONFIDENCE, may_reach
+from .subblocks import DRAWS, SubBlocks, finer_grid
 from .variogram import Structure, Variogram
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ class Domain(Interpolator):
     cutoff: float = np.nan
     kept: int = 0
     observer: Observer | None = None
+    sub_blocks: SubBlocks | None = None
 
     @property
     def width(self) -> int:  # type: ignore[override]
@@ -75,6 +77,11 @@ class Domain(Interpolator):
             residuals=self.residuals.seeded(count, [seed, key, 1]),
             broad=RandomFields(variogram, origin, count, [seed, key, 2], BROAD_WAVES),
         )
+
+    def for_blocks(self, grid: Grid, kriging: Kriging) -> Domain:
+        """`kriging` is of that grid's blocks."""
+        residuals = self.residuals.for_blocks(grid, kriging.discretisation)
+        return replace(self, kriging=kriging, residuals=residuals)
 
     def known(
         self, batch: TargetBatch, is_drawn: bool, is_broad: bool = True
@@ -114,16 +121,22 @@ class Domain(Interpolator):
         result = np.full((len(batch.xyz), self.width), np.nan, np.float32)
         is_drawn = bool(self.kept or self.observer)
         rows, confidence, known = self.known(batch, is_drawn, self.calibration.broad > 0)
-        if len(rows):
-            found = Distributions(known, self.calibration)
-            chance = found.chance(self.cutoff) if np.isfinite(self.cutoff) else np.nan * confidence
-            for column, values in enumerate((found.mean, *found.ends().T, chance, confidence)):
-                result[:, column][rows] = values
-            if is_drawn:
-                grades = found.realisations()
-                result[rows, len(COLUMNS) :] = grades[:, : self.kept]
-                if self.observer:
-                    self.observer(batch.xyz.take(rows, axis=0), confidence, grades)
+        if not len(rows):
+            return result
+        found, batch = Distributions(known, self.calibration), batch[rows]
+        chance = found.chance(self.cutoff) if np.isfinite(self.cutoff) else np.nan * confidence
+        mean, (low, high) = found.mean, found.ends().T
+        grades = found.realisations() if is_drawn else np.zeros((len(rows), 0))
+        for own, columns in self.sub_blocks.averaged(batch, known) if self.sub_blocks else ():
+            drawn = columns[:, len(COLUMNS) :]
+            mean[own], grades[own] = columns[:, 0], drawn[:, : grades.shape[1]]
+            low[own], high[own] = np.quantile(drawn[:, :DRAWS], [LOW, HIGH], 1, method="weibull")
+            chance[own] = np.heaviside(drawn[:, :DRAWS] - self.cutoff, 1).mean(axis=1)
+        for column, values in enumerate((mean, low, high, chance, confidence)):
+            result[:, column][rows] = values
+        result[rows, len(COLUMNS) :] = grades[:, : self.kept]
+        if self.observer:
+            self.observer(batch.xyz, confidence, grades)
         return result
 
 
@@ -288,15 +301,16 @@ class Simulation(KrigingLearner):
         return result
 
     def for_blocks(self, grid: Grid) -> BlockSimulation:
-        kriging = self.model_.kriging.for_blocks(grid)
-        domains = [
-            replace(
-                each,
-                kriging=kriging,
-                residuals=each.residuals.for_blocks(grid, self.discretisation),
-            )
-            for each in self.domains_.values()
-        ]
+        kriging, domains = self.model_.kriging, []
+        count, slight = max(self.realisations, DRAWS), 3 * kriging.linear_below_
+        fine = finer_grid(grid, self.model_.pattern.spacing) if self.discretisation > 1 else None
+        whole, divided = kriging.for_blocks(grid), kriging.for_blocks(fine or grid)
+        for domain in self.domains_.values():
+            sub_blocks = None
+            if fine:
+                small = replace(domain.seeded(count, self.seed), kept=count)
+                sub_blocks = SubBlocks(small.for_blocks(fine, divided), grid, fine, slight)
+            domains.append(replace(domain.for_blocks(grid, whole), sub_blocks=sub_blocks))
         return BlockSimulation(grid, domains, self.realisations)
 
     def predict_rows(self, samples: Samples) -> np.ndarray:
