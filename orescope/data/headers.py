@@ -131,6 +131,15 @@ def loosely(name: str) -> str:
     return "".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
+def is_spectral_scalar(header: str) -> bool:
+    """Whether a column measures an absorption, and so is empty where a reading lacks it.
+
+    These are the scalars of Identify minerals, and such names as `w2200` or `2200D`.
+    """
+    part, nm = "(position|pos|wavelength|wave?|wvl|w|depth|d)", "(900|2[123][0-9]0)(nm)?"
+    return bool(re.fullmatch(f"{part}{nm}|{nm}{part}|.*crystallinity", "".join(words(header))))
+
+
 def distinct_names(names: list[str], taken: tuple[str, ...] = ()) -> list[str]:
     """Number the names that repeat another or are `taken`. Files ignore letter case."""
     used = {name.casefold() for name in taken}

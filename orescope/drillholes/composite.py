@@ -8,6 +8,7 @@ import pandas as pd
 import shapely
 from geopandas import GeoDataFrame
 
+from ..data.headers import is_spectral_scalar
 from ..feedback import InputError, check_choice, check_limit, log, some
 from ..io.tables import TableInput
 from .core import FLAG, Core, features, read_core
@@ -44,7 +45,9 @@ class Composites:
         held = (
             grades if grades.notna().any(axis=None) else values.drop(columns=FLAG, errors="ignore")
         )
-        self.sampled = held.notna().any(axis=1).to_numpy()
+        # Core that lacks an absorption was read too, and tells Krige where the mineral ends.
+        is_read = any(map(is_spectral_scalar, grades))
+        self.sampled = held.notna().any(axis=1).to_numpy() | is_read
         self.assayed = core.assayed(values)
         logged, logs = read_logs(core, self.geology, self.domain_field)
         self.domain = None if logs.empty else logs.columns[0]

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from ..data.grid import Grid, Window, shape_of
+from ..data.headers import is_spectral_scalar
 from ..data.layer import Given, Layer, SampledLayer, by_window
 from ..data.points import Points
 from ..data.provenance import NO_GROUP, Holdout, Recipe
@@ -29,6 +30,7 @@ class Kriged(Recipe):
     domains: Given | None = None
     domain_recipe: Recipe | None = None  # makes the domains again
     located: np.ndarray | None = None  # the samples that took their domain from their block
+    presence: Modelled | None = None  # of an absorption: only blocks of class 1 have a value
 
     def estimate(self, grid: Grid, cells: np.ndarray, holdout: Holdout) -> np.ndarray:
         samples, codes = self.samples, None
@@ -40,7 +42,10 @@ class Kriged(Recipe):
             made = domains.estimate(grid, np.r_[cells, homes], both)[:, 0]
             codes, labels[self.located] = np.split(made, [len(cells)])
             samples = replace(samples, domains=labels)
-        return self.within(samples, cells, grid, holdout, codes)
+        found = self.within(samples, cells, grid, holdout, codes)
+        if self.presence:
+            found[self.presence.estimate(grid, cells, holdout)[:, 0] != 1] = np.nan
+        return found
 
     def within(
         self,
@@ -126,6 +131,7 @@ def recipes_for(
             raise InputError(
                 f"No sample of {field} lies in a domain. Check that the domains cover the samples."
             )
+        presence = _presence(points, values, plan) if is_spectral_scalar(field) else None
         if indicator is not None:
             field, values = f"{field}_over_{indicator:g}", (values >= indicator).astype(float)
             if not np.ptp(values[rows]):
@@ -141,8 +147,17 @@ def recipes_for(
             given,
             remade,
             None if located is None else located[rows],
+            presence,
         )
     return recipes
+
+
+def _presence(points: Points, values: np.ndarray, plan: Plan) -> Modelled | None:
+    """Where readings have an absorption, unless all do. Its wavelength means nothing elsewhere."""
+    is_present = np.isfinite(values[points.placed])
+    if is_present.all():
+        return None
+    return Modelled(replace(points.located(), values=is_present.astype(float)), plan, 2)
 
 
 def _has_seen(recipe: Kriged | Modelled, independent: bool) -> bool:

@@ -1,5 +1,6 @@
 """Krige or model a whole grid, a tile at a time, into rasters."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,7 @@ from ..blockmodel.checks import CHECKS, Draw, findings
 from ..data.grid import WINDOW_CELLS, Grid, Window
 from ..data.layer import Layer
 from ..data.provenance import to_record
-from ..feedback import InputError
+from ..feedback import InputError, log
 from ..grids.tiles import tiled
 from ..io.rasters import RasterWriter, raster_paths
 from .blocks import Blocks
@@ -48,7 +49,8 @@ def write_grades(
                     )
                 )
             )
-        zones = Layer("domains", grid, lambda window: recipe.codes(window, blocks.rock(window)))
+        wanted = _with_absorption(name, recipe.presence, blocks) if recipe.presence else blocks.rock
+        zones = Layer("domains", grid, lambda window: recipe.codes(window, wanted(window)))
         work, draw = partial(_kriged, kriging.for_blocks(grid), list(files)), Draw(grid)
         for window, result in tiled(work, [zones], grid.windows()):
             for column, writer in writers.items():
@@ -63,6 +65,14 @@ def write_grades(
             )
         estimate.findings[CHECKS] = findings(draw, recipe.samples, kriging.held_)
     return writers
+
+
+def _with_absorption(
+    name: str, presence: Modelled, blocks: Blocks
+) -> Callable[[Window], np.ndarray]:
+    log.info("%s is left empty where the readings nearby mostly lack that absorption.", name)
+    kriging = IndicatorKriging(**vars(presence.plan)).fit(presence.samples, count=2)
+    return lambda window: kriging.over(blocks.grid, window, blocks.rock(window))[..., 0] == 1
 
 
 def _kriged(

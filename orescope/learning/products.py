@@ -70,7 +70,9 @@ def _columns(tall: int, wide: int) -> Any:
                 builder.store(builder.select(is_low, least, value), place, align=4)
         return context.get_dummy_value()
 
-    def typed(_: Any, result: Any, left: Any, right: Any, first: Any, added: Any, floor: Any) -> Any:
+    def typed(
+        _: Any, result: Any, left: Any, right: Any, first: Any, added: Any, floor: Any
+    ) -> Any:
         return types.none(result, left, right, types.intp, types.boolean, types.float32), emit
 
     return intrinsic(typed)

@@ -10,11 +10,12 @@ import rasterio
 from affine import Affine
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import sample_raster
 
 import orescope as ore
 from orescope.data.bands import Bands
 from orescope.io.wavelengths import bands_of, typed_wavelengths
-from orescope.jobs import composite, desurvey, identifyminerals, mapminerals
+from orescope.jobs import composite, desurvey, identifyminerals, krige, mapminerals
 from orescope.minerals import groups, materials
 from orescope.minerals.references import usgs
 from orescope.minerals.scalars import NAMES, Scalars
@@ -200,6 +201,20 @@ def test_scalars_go_down_a_hole_into_composites(tmp_path):
     curve = pd.DataFrame(json.loads(curve) if isinstance(curve, str) else curve).query("x > 2000")
     assert curve.y.tolist() == pytest.approx(np.interp(curve.x, NM, micas[0]), abs=0.04)
     assert "Kokaly" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_kriged_position_stays_in_the_ground_that_has_the_mineral(tmp_path):
+    """Nine holes cut white mica down to 40 m, and carbonate from there to 100 m."""
+    east, north = np.mgrid[:150:50, :150:50].reshape(2, -1)
+    collars = pd.DataFrame({"hole": list("ABCDEFGHI"), "x": 5e5 + east, "y": 7e6 + north, "z": 100})
+    top = np.tile(np.arange(0, 100, 5.0), 9)
+    readings = pd.DataFrame({"hole": collars.hole.repeat(20).values, "from": top, "to": top + 5})
+    readings["position_2200"] = np.where(top < 40, 2200 + east.repeat(20) / 10 + top / 40, np.nan)
+    desurvey.run(collars, readings, core := tmp_path / "core.gpkg", crs="EPSG:32633")
+    composite.run(core, joined := tmp_path / "joined.gpkg", ["position_2200"], 5)
+    blocks = krige.run(joined, ["position_2200"], tmp_path, block_size=10).values["ESTIMATE"]
+    found = sample_raster(blocks, np.c_[[500_025] * 4, [7_000_025] * 4, [88, 72, 48, 22]])
+    np.testing.assert_allclose(found, [2203, 2203, np.nan, np.nan], atol=1.5)
 
 
 def test_an_image_is_mapped_cell_for_cell(tmp_path):
