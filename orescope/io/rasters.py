@@ -22,7 +22,7 @@ from ..data.headers import distinct_names
 from ..data.layer import FILLED, NO_CLASS, Layer, class_names
 from ..feedback import InputError, check_limit, log, some, writing
 from . import envi
-from .fills import LARGEST, in_precision_of, is_fill, suspects
+from .fills import FILLS, LARGEST, in_precision_of, is_fill, suspects
 from .geosoft import as_geotiff, is_geosoft
 from .levels import level_tags, read_levels
 from .records import Checksum, RecordFile, read_record, record_in_tag
@@ -249,13 +249,21 @@ class Raster:
         with self._open() as dataset:
             stored = dataset.read(**place)
             hidden = self._has_mask and dataset.read_masks(**place) == 0
-        missing = self.missing(stored.T, bands).T
-        if self._has_mask:
-            missing |= hidden
+        missing = hidden
+        if self._may_hold_nodata(stored, bands):
+            missing = missing | self.missing(stored.T, bands).T
         scale, offset = self._scales[bands, None, None], self._offsets[bands, None, None]
         if (scale != 1).any() or offset.any():
             stored = stored * scale + offset
-        return np.where(missing, np.nan, stored).astype(np.float32, copy=False)
+        values = stored if missing is False else np.where(missing, np.nan, stored)
+        return values.astype(np.float32, copy=False)
+
+    def _may_hold_nodata(self, stored: np.ndarray, bands: np.ndarray) -> bool:
+        """Other than NaN. Most windows hold none, and their range shows that at little cost."""
+        low, high = (each.reduce(stored, None, initial=0) for each in (np.fmin, np.fmax))
+        marks = in_precision_of(stored, np.r_[self._nodata[bands], FILLS])
+        is_marked = ((low <= marks) & (marks <= high)).any()
+        return bool(is_marked or self.source.nodata or max(-float(low), float(high)) >= LARGEST)
 
     def layer(self, name: str | None = None) -> Layer:
         """With its companions, but without its recipe."""

@@ -59,7 +59,10 @@ def combined(
 
 def _raised(base: np.ndarray, power: np.ndarray | float) -> np.ndarray:
     """Several times faster than numpy's power, and one logarithm serves every trial."""
-    if np.size(power) == 1 and (whole := np.ravel(power)[0]) in range(1, 9):
-        return reduce(np.multiply, [base] * int(whole))
+    if np.size(power) == 1 and (whole := np.asarray(power).item()) in range(1, 9):
+        if whole == 1:
+            return base
+        squared = np.square(_raised(base, whole // 2))
+        return np.multiply(squared, base, out=squared) if whole % 2 else squared
     with np.errstate(divide="ignore"):
         return np.exp(power * np.log(base))
