@@ -16,8 +16,8 @@ KINDS = {
     "gravity": r"grav(ity|imetric)?\d*|grv|bouguer|c?s?cba|isostatic|freeair|\w*重力\w*",
     "magnetics": r"(aero|air)?mag(netics?)?\d*|tmi\d*|rmi|v?rt[pe]|\w*(航磁|磁异常|磁测)\w*",
     "radiometrics": r"rad|radiometrics?|dose|e(th|u)",
-    "spectral": r"aster|landsat|sentinel\d?|hymap|prisma|enmap",
-    "structure": r"faults?|lineaments?|shears?|intersections?|contacts?|boundar(y|ies)",
+    "spectral": r"aster|landsat|sentinel\d?|hymap|prisma|enmap|(al|fe|mg)?oh|ferr(ic|ous)|kaolin",
+    "structure": r"faults?|lineaments?|shears?|intersections?|contacts?|boundar(y|ies)|bndy?s?",
 }
 # Words that show a grid to be filtered already, by the filter where that is a usual one.
 FILTERED = {
@@ -74,6 +74,8 @@ def kind_of(name: str) -> str:
     if kind == "gravity" and _says(name, "pseudo"):
         return "magnetics"
     if kind == "surface" and _says(name, "aster") and _says(name, "index|content"):
+        return "spectral"
+    if not kind and _says(name, "index") and _says(name, "silica|quartz|gypsum|opaque|clay|iron"):
         return "spectral"
     return kind or ("geochemistry" if element_of(name.removesuffix("_anomaly")) else "")
 

@@ -5,6 +5,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
+from ..data.grid import first_cell, shape_of
 from ..data.layer import Layer
 from ..feedback import InputError
 
@@ -53,16 +54,17 @@ class GroundSample:
 
     names: list[str]  # of the layers
     values: np.ndarray  # (layer, cell), in random order
+    places: np.ndarray  # of those cells, as (level, row, column)
     cells: int  # that it stands for
     percentiles: dict[str, Percentiles]  # of each layer of measurements that has a value
 
     @classmethod
     def of(cls, layers: list[Layer], within: Layer | None = None) -> GroundSample:
         """`within` keeps it to the cells where another layer has a value."""
-        random, count = np.random.default_rng(0), 0
-        drawn, tickets = np.zeros((len(layers), 0), np.float32), np.zeros(0, np.float32)
-        ends = np.full((len(layers), 2), np.nan)
-        for window in layers[0].grid.windows():
+        random, grid, count = np.random.default_rng(0), layers[0].grid, 0
+        drawn, places = np.zeros((len(layers), 0), np.float32), np.zeros((0, 3), int)
+        tickets, ends = np.zeros(0, np.float32), np.full((len(layers), 2), np.nan)
+        for window in grid.windows():
             values = [layer.read(window).ravel() for layer in layers]
             if within:
                 blank = 0 * within.read(window).ravel()
@@ -73,10 +75,11 @@ class GroundSample:
             count += int(np.count_nonzero(is_seen))
             ticket = random.random(len(is_seen), np.float32)
             lucky = np.flatnonzero(is_seen & (ticket * count < 1.1 * SAMPLE))  # no other can win
+            cells = np.column_stack(np.unravel_index(lucky, shape_of(window))) + first_cell(window)
             tickets = np.r_[tickets, ticket[lucky]]
             kept = np.argsort(tickets)[:SAMPLE]
             drawn = np.hstack([drawn, [each[lucky] for each in values]]).take(kept, axis=1)
-            tickets = tickets[kept]
+            tickets, places = tickets[kept], np.r_[places, cells].take(kept, axis=0)
         if not count:
             raise InputError("No cell has evidence. Check that the study area lies on the rasters.")
         percentiles = {
@@ -84,7 +87,7 @@ class GroundSample:
             for layer, row, own in zip(layers, drawn, ends, strict=True)
             if not (layer.classes or np.isnan(row).all())
         }
-        return cls([layer.name for layer in layers], drawn, count, percentiles)
+        return cls([layer.name for layer in layers], drawn, places, count, percentiles)
 
     def rows(self, layers: list[Layer]) -> list[int]:
         """Where these layers are among its own."""

@@ -50,6 +50,7 @@ def run(
     cover_raster: RasterInput | None = prospectivity.COVER_RASTER,
     date_field: str | None = prospectivity.DATE_FIELD,
     year: int | None = prospectivity.YEAR,
+    find_cover: bool = prospectivity.FIND_COVER,
 ) -> Result:
     """Scores each block by how strongly its markers go with known ore, and outlines a favourable
     zone. Give evidence rasters, and either known deposits or composites with a cut-off.
@@ -78,6 +79,7 @@ def run(
             cover,
             cover_raster,
             date_field,
+            find_cover=find_cover,
         )
     cv = data.holding(validation, fold_size, seed, year)
     with stage(0.03, 0.6):

@@ -41,18 +41,20 @@ def run(
     and the map is marked as untested. If you give rules, it uses those, and deposits only judge
     them. See Fuzzy overlay for how to write rules.
 
-    Deposits are found where rock crops out. Give a layer of cover, and a trained model allows for
-    that. For a map from rules, the uncertainty is how far a cell's rank depends on the weights,
-    and the unfamiliar ground is where a layer is missing.
+    Deposits are found where rock crops out. A map that learns from deposits allows for that. Give
+    it a layer of cover, or it looks for units such as alluvium in the geological map. For a map
+    from rules, the uncertainty is how far a cell's rank depends on the weights, and the unfamiliar
+    ground is where a layer is missing.
     """
     written = overlay.given_rules(rules, rules_file)
     is_like = known is not None and not written
     layers: Rasters = read_evidence(evidence) if is_like else evidence
     if known is None or written or not can_learn(layers, known):
-        if cover is not None or cover_raster:
-            log.warning("The cover is not used, as only a trained model can allow for it.")
+        if not is_like and (cover is not None or cover_raster):
+            log.info("The cover is not used, as this map learns nothing from deposits.")
         with stage(0, 0.3):
-            fuzzy = FuzzyOverlay(written, like=is_like, seed=seed).fit(layers, known)
+            fuzzy = FuzzyOverlay(written, like=is_like, seed=seed)
+            fuzzy.fit(layers, known, cover=cover, cover_raster=cover_raster)
         with stage(0.3, 1):
             shown = overlay.write_overlay(fuzzy, output, uncertainty, unfamiliar, model, report)
         return Result(shown, {"AUC": fuzzy.figures_["AUC"], "METHOD": fuzzy.title})

@@ -63,6 +63,7 @@ def run(
     year: int | None = prospectivity.YEAR,
     size_field: str | None = declare.field("Size, to weigh larger deposits more", "known").advanced,
     nearness: bool = declare.flag("Use nearness to known deposits as evidence").advanced,
+    find_cover: bool = prospectivity.FIND_COVER,
 ) -> Result:
     """Learns where ore lies from evidence rasters, and tests that on ground that it has not seen.
 
@@ -101,6 +102,7 @@ def run(
             date_field,
             size_field,
             nearness,
+            find_cover=find_cover,
         )
     cv = data.holding(validation, fold_size, seed, year)
     with stage(0.03, 0.7):

@@ -50,12 +50,13 @@ def run(
     weights: Path | None = declare.table_out("Weights of evidence"),
     report: Path | None = common.REPORT,
     correction: str = declare.choice(
-        "Correct for dependent layers (auto: unless a unit area is set)", *CORRECTIONS
+        "Correct for dependent layers (auto: unless all are binary, with a unit area)", *CORRECTIONS
     ),
     cover: TableInput | None = prospectivity.COVER,
     cover_raster: RasterInput | None = prospectivity.COVER_RASTER,
     date_field: str | None = prospectivity.DATE_FIELD,
     year: int | None = prospectivity.YEAR,
+    find_cover: bool = prospectivity.FIND_COVER,
 ) -> Result:
     """Updates the prior chance of a deposit with a weight for each evidence layer, by Bayes' rule.
     Give evidence rasters and known deposits. The result is a raster of posterior chance.
@@ -69,8 +70,8 @@ def run(
 
     Layers that repeat each other, such as fault density and distance to faults, would be counted
     twice. So each layer's weights are scaled by a factor from logistic regression, and the map then
-    predicts as many deposits as are known. With a unit area, the weights are added as they are, as
-    in published studies, unless you set the correction to logistic.
+    predicts as many deposits as are known. Binary layers with a unit area are the textbook form, so
+    their weights are added as they are, unless you set the correction to logistic.
     """
     with stage(0, 0.03, "Reading the evidence."):
         data = Evidence(
@@ -88,6 +89,7 @@ def run(
             cover,
             cover_raster,
             date_field,
+            find_cover=find_cover,
         )
     cv = data.holding(validation, fold_size, seed, year)
     with stage(0.03, 0.6):

@@ -6,7 +6,14 @@ import numpy as np
 
 from ..data.layer import Layer
 from ..feedback import InputError, log, some
-from ..grids.kinds import is_density, is_distance, kind_of
+from ..grids.kinds import (
+    is_cover_unit,
+    is_density,
+    is_distance,
+    is_thorium_over_potassium,
+    is_undirected,
+    kind_of,
+)
 from ..grids.percentiles import GroundSample
 from .judging import Deposits
 from .rules import quoted
@@ -32,11 +39,12 @@ def usual_rules(layers: list[Layer], ground: GroundSample) -> str:
         kind, is_share = "distance" if is_distance(layer) else kind, 0 <= low < 0.5 < high <= 1
         # A layer that is only called "faults" may be their density, or their distance.
         is_unclear = kind == "structure" and not (is_density(layer.name) or is_share)
-        if kind == "surface" or low == high or is_unclear:
+        if kind == "surface" or low == high or is_unclear or is_undirected(layer.name):
             unused.append(layer.name)
             continue
         is_membership = is_share and not kind
-        function = "low" if kind == "distance" else "linear 0 to 1" if is_membership else "high"
+        is_reversed = kind == "distance" or is_thorium_over_potassium(layer.name)
+        function = "low" if is_reversed else "linear 0 to 1" if is_membership else "high"
         lines.append(f"{quoted(layer.name)}: {function}{_gaps(row)}")
         kinds["structure" if kind == "distance" else kind].append(quoted(layer.name))
     if not lines:
@@ -56,12 +64,14 @@ def usual_rules(layers: list[Layer], ground: GroundSample) -> str:
     return "\n".join(lines)
 
 
-def likeness_rules(layers: list[Layer], ground: GroundSample, deposits: Deposits) -> str:
+def likeness_rules(
+    layers: list[Layer], ground: GroundSample, explored: np.ndarray, deposits: Deposits
+) -> str:
     """Favour ground that stands out in the same way as the deposits do.
 
-    A layer's weight is how far the deposits lie from its middle rank, with each camp counting
-    once. Ground that is more extreme than they are scores higher still: on real deposits, that
-    finds more of the others than asking for the same values does.
+    A layer's weight is how far the deposits' rank lies from that of the `explored` cells of the
+    sample, with each camp counting once. Ground that is more extreme than they are scores higher
+    still: on real deposits, that finds more of the others than asking for the same values does.
     """
     found, shares, percentiles = [], deposits.shares, ground.percentiles
     # Deposits are found on bare hills, which says nothing of where others are.
@@ -73,13 +83,16 @@ def likeness_rules(layers: list[Layer], ground: GroundSample, deposits: Deposits
             codes = np.unique(own[~np.isnan(own)])
             hosts = np.array([shares[own == code].sum() for code in codes])
             hosts /= hosts.max(initial=1e-9)
-            usual = hosts @ [np.mean(row == code) for code in codes]
+            usual = hosts @ [np.mean(row[explored] == code) for code in codes]
             lead = hosts @ [shares[own == code].sum() for code in codes] - usual
-            named = (quoted(layer.classes[int(code)]) for code in codes)
-            rule = "".join(f"{n} = {host:.2g}, " for n, host in zip(named, hosts, strict=True))
+            # Cover may hide any rock.
+            given = {name: usual for name in layer.classes.values() if is_cover_unit(name)}
+            given |= {layer.classes[int(c)]: host for c, host in zip(codes, hosts, strict=True)}
+            rule = "".join(f"{quoted(name)} = {each:.2g}, " for name, each in given.items())
             rule, gaps = f"{rule}other = 0", _gaps(row, usual)
-        elif layer.name in percentiles:
-            lead = 2 * np.nan_to_num(percentiles[layer.name].rank(own) - 0.5) @ shares
+        elif spread := percentiles.get(layer.name):
+            usual = np.nan_to_num(spread.rank(row[explored]), nan=0.5).mean()
+            lead = 2 * np.nan_to_num(spread.rank(own) - usual) @ shares
             rule, lead, gaps = "high" if lead > 0 else "low", abs(lead), _gaps(row)
         else:
             continue

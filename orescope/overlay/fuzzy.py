@@ -15,12 +15,13 @@ from ..grids.evidence import Rasters, read_evidence, read_like
 from ..grids.kinds import is_distance
 from ..grids.percentiles import GroundSample, Percentiles
 from ..grids.tiles import tiled
+from ..io.rasters import RasterInput
 from ..io.tables import TableInput
 from ..learner import Learner, Parts
 from ..parallel import in_threads
 from ..report.page import Standing, Verdict
 from .drafts import likeness_rules, usual_rules
-from .judging import Deposits, Judgement, ranks_among, record
+from .judging import Deposits, Judgement, explored, ranks_among, record
 from .logic import OPERATORS
 from .rules import Group, Rule, parse, read_rules
 from .scheme import TRIALS, Scheme, Trials, layers_of
@@ -104,8 +105,13 @@ class FuzzyOverlay(Learner):
         area: TableInput | None = None,
         names: str | None = None,
         categorical: str | None = None,
+        cover: TableInput | None = None,
+        cover_raster: RasterInput | None = None,
     ) -> Self:
-        """The arguments are those of `Evidence`. Rules say for themselves which are classes."""
+        """The arguments are those of `Evidence`. Rules say for themselves which are classes.
+
+        Cover counts only for ground like the deposits.
+        """
         if self.like and known is None:
             raise InputError("Ground like the deposits needs known deposits. Give at least one.")
         for earlier in ("root", "trials"):
@@ -124,9 +130,12 @@ class FuzzyOverlay(Learner):
         self.ground_ = ground = GroundSample.of(layers)
         self.percentiles_ = ground.percentiles
         self.deposits_ = deposits = None if known is None else Deposits.read(known, layers, ground)
+        self.explored_ = np.arange(len(ground.places))  # the cells that deposits are compared with
+        if self.like and deposits:
+            self.explored_ = explored(layers, ground, deposits, cover, cover_raster)[:FOLD_CELLS]
         if not self.rules:
             self.rules_ = (
-                likeness_rules(layers, ground, deposits)
+                likeness_rules(layers, ground, self.explored_, deposits)
                 if self.like and deposits
                 else usual_rules(layers, ground)
             )
@@ -144,15 +153,15 @@ class FuzzyOverlay(Learner):
         if self.like and deposits.camp_count < 2:
             return None
         ground, folds = self.ground_, deposits.camps % (MOST_FOLDS if self.like else 1)
-        ranks, drawn = np.full(len(folds), np.nan), FOLD_CELLS if self.like else None
+        ranks, compared = np.full(len(folds), np.nan), ground.values[:, self.explored_]
         for fold in np.unique(folds):
             scheme, is_held = self.scheme_, folds == fold
             if self.like:
-                rules = likeness_rules(layers, ground, deposits[~is_held])
+                rules = likeness_rules(layers, ground, self.explored_, deposits[~is_held])
                 scheme = Scheme.of(parse(rules), layers, ground.percentiles)
             rows = ground.rows(scheme.layers)
             scores = scheme.score(deposits[is_held].values[rows])
-            ranks[is_held] = ranks_among(scores, scheme.score(ground.values[rows, :drawn]))
+            ranks[is_held] = ranks_among(scores, scheme.score(compared[rows]))
         is_scored = ~np.isnan(ranks)
         if len(blank := np.setdiff1d(deposits.numbers, deposits.numbers[is_scored])):
             log.warning("The deposits in row %s lack a layer, so they judge nothing.", some(blank))

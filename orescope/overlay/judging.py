@@ -12,8 +12,11 @@ from scipy.special import ndtr
 from ..data.layer import Layer
 from ..feedback import InputError, log, some
 from ..grids.percentiles import GroundSample
+from ..io.rasters import RasterInput
 from ..io.tables import TableInput
 from ..prospectivity.calibration import BEST_SHARE, LEAST_ENRICHMENT
+from ..prospectivity.effort import named_cover, read_effort
+from ..prospectivity.known import deposit_cells
 from ..prospectivity.labels import points_on
 from ..report.page import Standing, Verdict, counted, distance
 from ..validation.metrics import interval
@@ -96,6 +99,24 @@ def _camps(xyz: np.ndarray, numbers: np.ndarray, reach: float) -> np.ndarray:
             near = np.array(tree.query_ball_point(xy[row], reach))
             camps[near[camps[near] < 0]] = camps.max() + 1
     return camps[owner]
+
+
+def explored(
+    layers: list[Layer],
+    ground: GroundSample,
+    deposits: Deposits,
+    cover: TableInput | None,
+    cover_raster: RasterInput | Layer | None,
+) -> np.ndarray:
+    """Those cells of the sample that leave each zone of cover in step with its deposits."""
+    cells = layers[0].grid.locate(deposits.xyz)
+    if cover is None and not (
+        cover_raster := cover_raster or named_cover(layers, cells, ground.places)
+    ):
+        return np.arange(len(ground.places))
+    truth = deposit_cells(layers[0].grid, cells)
+    matched = read_effort(cover, cover_raster, None, truth, layers).matched(truth, 0)
+    return np.flatnonzero(~np.isnan(matched.at(ground.places)))
 
 
 def ranks_among(scores: np.ndarray, ground: np.ndarray) -> np.ndarray:

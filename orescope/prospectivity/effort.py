@@ -6,6 +6,7 @@ geology (Phillips and others, 2009, Ecological Applications 19, 181-197).
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise, product
 
 import numpy as np
@@ -14,8 +15,9 @@ import shapely
 
 from ..data.grid import Grid, Window, shape_of
 from ..data.layer import Layer
-from ..feedback import InputError, log
+from ..feedback import InputError, log, some
 from ..grids.evidence import read_evidence
+from ..grids.kinds import is_cover_map, is_cover_unit
 from ..io.rasters import RasterInput
 from ..io.shapes import read_shapes, shapes_in
 from ..io.tables import TableInput
@@ -26,6 +28,7 @@ from .surroundings import Around, Lattice, surroundings
 ZONES = 5  # in a layer of measurements
 POINT_SCALE = 0.02  # of the map's width; wide, as holes also gather on the deposits themselves
 LEAST_SHARE = 0.1  # of the deposits, for a zone to set the standard of exploration
+LEAST_COVER = 0.05  # of the ground; units that cover less bend no map
 # A survey follows the deposits if they are so much denser in it, its share of them is so far above
 # its share of the ground, and that is no accident.
 DENSER, LEAST_EXCESS, BY_CHANCE = 3, 0.15, 0.001
@@ -115,13 +118,41 @@ def telltale_extent(known: Known, layers: list[Layer]) -> Layer | None:
     )
 
 
+def named_cover(layers: list[Layer], deposits: np.ndarray, ground: np.ndarray) -> Layer | None:
+    """The cover that the evidence itself shows: a layer of it, or units of a geological map.
+
+    The arguments are the cells of the deposits, and an even sample of the ground. A unit that holds
+    its share of the deposits hides none, and may be their host, as alluvium is for placers.
+    """
+    if found := next((each for each in layers if is_cover_map(each.name)), None):
+        values = found.at(ground)
+        if np.nanmin(values, initial=np.inf) < np.nanmax(values, initial=-np.inf):
+            log.info("By its name, '%s' is taken as the layer of cover.", found.name)
+            return found
+    for layer in layers:
+        units = {code: name for code, name in (layer.classes or {}).items() if is_cover_unit(name)}
+        held, spread = (layer.at(each) for each in (deposits, ground)) if units else ((), ())
+        codes = [code for code in units if np.mean(held == code) < np.mean(spread == code)]
+        if codes and LEAST_COVER <= np.isin(spread, codes).mean() < 1:
+            log.info(
+                "In '%s', the cover is taken to be %s.", layer.name, some(map(units.get, codes), 20)
+            )
+            read = partial(_among, layer, codes)
+            return Layer(f"the cover in {layer.name}", layer.grid, read, {0: "bedrock", 1: "cover"})
+    return None
+
+
+def _among(layer: Layer, codes: list[int], window: Window) -> np.ndarray:
+    return np.isin(values := layer.read(window), codes) + 0 * values
+
+
 def _scale(grid: Grid, cells: float) -> float:
     return max(POINT_SCALE * np.sqrt(cells * grid.spacing[1:].prod()), grid.spacing[1:].max())
 
 
 def read_effort(
     shapes: TableInput | None,
-    raster: RasterInput | None,
+    raster: RasterInput | Layer | None,
     extent: Layer | None,
     truth: Layer,
     layers: list[Layer],

@@ -60,6 +60,9 @@ class Evidence:
         `Prospectivity`.
     nearness
         Lets `Prospectivity` use the distance to known deposits as evidence.
+    find_cover
+        With no `cover`, takes it from the evidence: a layer that is named as cover, or the units of
+        a geological map that are, such as alluvium or Qa.
     """
 
     def __init__(
@@ -80,6 +83,7 @@ class Evidence:
         date_field: str | None = None,
         size_field: str | None = None,
         nearness: bool = False,
+        find_cover: bool = True,
     ) -> None:
         layers = read_evidence(rasters, names, categorical, area)
         self.grid: Grid = layers[0].grid
@@ -87,7 +91,7 @@ class Evidence:
         self.layers, self.labels = read_labels(
             layers, known, ore_field, cutoff, ore, hole_field, seed
         )
-        self.labels = under_cover(self.labels, layers, cover, cover_raster, seed)
+        self.labels = under_cover(self.labels, layers, cover, cover_raster, seed, find_cover)
         if size_field:
             self.labels = sized(self.labels, size_field)
         if date_field:

@@ -18,7 +18,7 @@ from ..io.rasters import RasterInput
 from ..io.shapes import read_shapes, shapes_in
 from ..io.tables import TableInput, read_table
 from ..io.warping import aligned, burned
-from .effort import Effort, read_effort, telltale_extent
+from .effort import Effort, named_cover, read_effort, telltale_extent
 from .known import Known, deposit_cells, drawn_from
 
 SIZE_RANGE = 1000  # deposits that are this much smaller than the largest all count alike
@@ -107,8 +107,9 @@ def under_cover(
     labels: Labels,
     layers: list[Layer],
     shapes: TableInput | None,
-    raster: RasterInput | None,
+    raster: RasterInput | Layer | None,
     seed: int,
+    find_cover: bool,
 ) -> Labels:
     """With the background drawn from ground that was explored as the deposits' ground was."""
     has_cover = shapes is not None or raster is not None
@@ -119,6 +120,9 @@ def under_cover(
             "A layer of cover needs maps, and known deposits with no grade field. Samples already "
             "show where people looked, so leave the cover out."
         )
+    if find_cover and not has_cover:
+        cells, is_ore = labels.known.cells, labels.known.ore
+        has_cover = bool(raster := named_cover(layers, cells[is_ore], cells[~is_ore]))
     if not (extent := telltale_extent(labels.known, layers)) and not has_cover:
         return labels
     effort = read_effort(shapes, raster, extent, labels.truth, layers)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 VALIDATION = declare.choice("Hold out", "auto", "holes", "blocks", "deepest", "date").advanced
 COVER = declare.table("Cover or outcrop as polygons, or exploration as points")
+FIND_COVER = declare.flag("With no layer of cover, find it in the evidence by name", True).advanced
 COVER_RASTER = declare.raster("Cover or exploration effort as a raster").advanced
 DATE_FIELD = declare.field("Year of discovery, to validate by date", "known").advanced
 YEAR = declare.count(

@@ -65,8 +65,22 @@ def test_a_layer_of_cover_lets_the_map_find_covered_deposits(district, layers, t
     assert_array_equal(read_raster(tmp_path / "again.tif"), read_raster(score))
 
 
-def test_with_no_such_layer_it_says_that_outcrop_carries_the_score(district, layers):
-    evidence = ore.Evidence(layers, district.found)
+def test_with_no_such_layer_the_cover_is_found_in_the_evidence(district, layers):
+    for given in (
+        layers,
+        {"potassium": district.potassium, "depth to basement": district.thickness},
+    ):
+        effort = (evidence := ore.Evidence(given, district.found)).labels.effort
+        assert effort.cells[effort.is_hidden].sum() / effort.cells.sum() == pytest.approx(0.7, 0.03)
+        if given is layers:
+            maps = ore.InformationValue().fit(evidence).predict(evidence)
+            assert covered_auc(district, maps["information_value"]) > 0.8
+    placers = read(district.truth).query("covered")
+    assert not ore.Evidence(layers, placers).labels.effort
+
+
+def test_where_cover_is_not_found_it_says_that_outcrop_carries_the_score(district, layers):
+    evidence = ore.Evidence(layers, district.found, find_cover=False)
     learner = ore.InformationValue().fit(evidence)
     assert set(learner.bias_.carrier.classes) <= {"granite", "volcanics", "schist", "gneiss"}
     assert "give a layer of cover" in learner.verdict_

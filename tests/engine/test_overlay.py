@@ -11,7 +11,7 @@ from support import read, read_raster, write_points, write_raster
 
 import orescope as ore
 from orescope import InputError
-from orescope.grids.kinds import kind_of
+from orescope.grids.kinds import is_cover_unit, kind_of
 from orescope.jobs import fuzzyoverlay, targets
 from orescope.overlay.logic import OPERATORS, combined
 
@@ -179,6 +179,27 @@ def test_with_no_rules_each_survey_counts_once_and_distance_is_turned_round(tmp_
     assert "DEM: left out" in caplog.text
 
 
+def test_with_no_rules_textures_are_left_out_and_potassium_counts_over_thorium(tmp_path):
+    found = scored(tmp_path, None, {"rad_ThK": field(0), "TMI_correlation": field(1)})
+    assert found == pytest.approx(rankdata(-field(0)) / field(0).size, abs=0.004)
+
+
+def test_cover_is_told_by_its_names():
+    cover = [
+        "Qa",
+        "Qpcb",
+        "TeQr1",
+        "Czc",
+        "Q4",
+        "Colluvium",
+        "sand plain",
+        "glacial till",
+        "第四系",
+    ]
+    rocks = ["Quartzite", "Qtz vein", "QFP", "sandstone", "tillite", "Ma", "7245"]
+    assert [name for name in cover + rocks if is_cover_unit(name)] == cover
+
+
 def test_a_distance_is_known_by_its_slope_whatever_its_name(tmp_path, caplog):
     metres = distance_transform_edt(field(0) < 0.5, (40, 25))
     plane = np.add.outer(0 * np.arange(60), 25 * np.arange(80))
@@ -198,6 +219,8 @@ def test_kinds_of_layer_are_told_by_their_names():
         "Cu_ppm": "geochemistry",
         "magnesium": "geochemistry",
         "ASTER_Green_Vegetation": "surface",
+        "AlOH_Group_Content": "spectral",
+        "Silica_Index": "spectral",
         "image": "",
         "district": "",
     }

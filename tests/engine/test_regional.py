@@ -68,6 +68,16 @@ def test_a_few_deposits_give_ground_like_them_and_rules_overrule_that(district, 
         rankground.run(evidence, tmp_path / "s.tif", few.set_crs(32633, allow_override=True))
 
 
+def test_ground_like_a_few_deposits_is_not_their_outcrop(district, tmp_path):
+    planted, layers = district
+    evidence, few = [layers["gravity_residual"], planted.potassium], read(planted.found)[:10]
+    hidden, aucs = read(planted.truth).query("covered"), []
+    for cover in (None, planted.cover):
+        rankground.run(evidence, tmp_path / "s.tif", few, cover=cover)
+        aucs.append(auc_of(tmp_path / "s.tif", hidden))
+    assert aucs[1] > max(0.8, aucs[0] + 0.1)
+
+
 def test_rasters_keep_their_cells_and_their_codes_inside_the_area(tmp_path):
     values = np.random.default_rng(0).random((30, 40))
     codes = np.random.default_rng(0).permutation(12).reshape(3, 4) * 1000 + 7
