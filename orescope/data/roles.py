@@ -64,7 +64,8 @@ class Role:
         for text in ("".join(parts), "".join(parts[:-1]))[: 2 if has_symbol else 1]:
             for tier, name in enumerate(names):
                 pattern = f"(?P<before>{any_known})(?P<name>{name})(?P<after>{any_known})"
-                if found := re.fullmatch(pattern, text):
+                # The whole pattern is slow to compile, and most names are not there at all.
+                if re.search(name, text) and (found := re.fullmatch(pattern, text)):
                     return fit_of(tier, found["name"], [found["before"], found["after"]], False)
         if not self.besides or any(map(_NOT_ITSELF.fullmatch, parts)):
             return None

@@ -96,9 +96,7 @@ class Intercepts:
         least = (
             RICHER * wholes[self.name].to_numpy() if cutoff is None else np.full(len(whole), cutoff)
         )
-        ends = np.unique(np.concatenate(intervals.keys))
-        pieces = Spans.between(ends[:-1], ends[1:])
-        grade = Overlay(intervals, pieces).mean(self.grades[self.name].to_numpy())[0]
+        ends, pieces, grade = _pieces(intervals, self.grades[self.name].to_numpy())
         owner = np.searchsorted(whole.keys[0], ends[:-1], "right") - 1
         inside = (owner >= 0) & (ends[1:] <= whole.keys[1][owner])
         # Each intercept stands for a hole here, so that no part reaches from one into another.
@@ -167,6 +165,13 @@ def intercepts(
     return Intercepts(core, field, cutoff, min_length, max_waste, **settings).lines()
 
 
+def _pieces(intervals: Spans, grades: np.ndarray) -> tuple[np.ndarray, Spans, np.ndarray]:
+    """The keys of all ends, the pieces between those, and their grades. A gap is a piece too."""
+    ends = np.unique(np.concatenate(intervals.keys))
+    pieces = Spans.between(ends[:-1], ends[1:])
+    return ends, pieces, Overlay(intervals, pieces).mean(grades)[0]
+
+
 def pick(
     intervals: Spans, grades: np.ndarray, cutoff: float, min_length: float, max_waste: float
 ) -> Spans:
@@ -174,16 +179,9 @@ def pick(
 
     `max_waste` limits each stretch of waste or unsampled core.
     """
-    ends = np.unique(np.concatenate(intervals.keys))
-    pieces = Spans.between(ends[:-1], ends[1:])
-    grade = Overlay(intervals, pieces).mean(grades)[0]
-    surplus = np.r_[
-        0,
-        np.cumsum(
-            (np.nan_to_num(grade) - cutoff)
-            * np.minimum(pieces.length, max_waste + intervals.length.max())
-        ),
-    ]
+    ends, pieces, grade = _pieces(intervals, grades)
+    lengths = np.minimum(pieces.length, max_waste + intervals.length.max())
+    surplus = np.r_[0, np.cumsum((np.nan_to_num(grade) - cutoff) * lengths)]
     unsampled = np.r_[0, np.cumsum(np.diff(ends) * np.isnan(grade))]
     edges = np.flatnonzero(np.diff(np.r_[False, grade >= cutoff, False])).reshape(-1, 2)
 

@@ -68,16 +68,10 @@ def read_intervals(
     frame = pd.DataFrame(values, index=rows)
     if values:
         blank = rows[frame.isna().all(axis=1).to_numpy()]
-        problems.add(
-            "blank row",
-            table,
-            blank,
-            names,
-            _lengths((bottom - top)[blank], collars.units.name),
-            top,
-        )
+        lengths = _lengths((bottom - top)[blank], collars.units.name)
+        problems.add("blank row", table, blank, names, lengths, top)
     collars.note(
-        problems, "hole has no intervals", np.bincount(hole[rows], minlength=len(collars.rows)) == 0
+        problems, "hole has no intervals", ~np.isin(np.arange(len(collars.rows)), hole[rows])
     )
     return hole[rows], top[rows], bottom[rows], frame
 

@@ -106,9 +106,6 @@ class Problems:
         return summary.reset_index().sort_values("serious", ascending=False, kind="stable")
 
     def log(self) -> None:
-        for kind in self.summary().to_dict("records"):
-            (log.warning if kind["serious"] else log.info)(
-                "{table}: {problem}, {count:,} time(s); row {rows}; hole {holes}. {action}".format(
-                    **kind
-                )
-            )
+        line = "{table}: {problem}, {count:,} time(s); row {rows}; hole {holes}. {action}"
+        for kind in self.summary().to_dict("records") if self._found else ():
+            (log.warning if kind["serious"] else log.info)(line.format(**kind))

@@ -72,12 +72,10 @@ def selective_sampling(
 def top_cut(name: str, grades: np.ndarray, lengths: np.ndarray, cap: float) -> dict[str, Any]:
     present = np.isfinite(grades)
     grades, lengths = grades[present], lengths[present]
-    metal = (grades * lengths).sum()
+    metal, removed = grades @ lengths, np.maximum(grades - cap, 0) @ lengths
     return {
         "Field": name,
         "Top cut": cap,
         "Samples cut": int((grades > cap).sum()),
-        "Metal removed, %": 100 * (np.maximum(grades - cap, 0) * lengths).sum() / metal
-        if metal > 0
-        else 0.0,
+        "Metal removed, %": 100 * removed / metal if metal > 0 else 0.0,
     }

@@ -76,9 +76,8 @@ def without(spans: Spans, others: Spans) -> Spans:
     cuts = np.unique(np.r_[top, bottom, start, stop])
 
     def holds(first: np.ndarray, last: np.ndarray) -> np.ndarray:
-        return np.searchsorted(first, cuts[:-1], "right") > np.searchsorted(
-            last, cuts[:-1], "right"
-        )
+        opened, closed = (np.searchsorted(each, cuts[:-1], "right") for each in (first, last))
+        return opened > closed
 
     left = Spans.between(cuts[:-1], cuts[1:])[holds(top, bottom) & ~holds(start, stop)]
     return left[left.length >= LEAST_GAP]

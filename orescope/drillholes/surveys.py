@@ -182,14 +182,8 @@ def _surveyed(
     for problem, where in ("impossible dogleg", impossible), ("sharp bend", sharp):
         problems.add(problem, table, rows[where], names, turns(where), depth)
     past = depth[rows] > _farthest(collars, logged)[hole[rows]] + 1
-    problems.add(
-        "station past the hole's end",
-        table,
-        rows[past],
-        names,
-        (f"at {d:g}" for d in depth[rows[past]]),
-        depth,
-    )
+    where = (f"at {each:g}" for each in depth[rows[past]])
+    problems.add("station past the hole's end", table, rows[past], names, where, depth)
     return Stations(hole[rows], depth[rows], direction[rows], (readings,))
 
 
@@ -209,4 +203,6 @@ def hole_ends(collars: Collars, stations: Stations, logged: np.ndarray) -> np.nd
 def may_go_on(collars: Collars, stations: Stations, logged: np.ndarray) -> np.ndarray:
     """Which holes have nothing to show where they end: no total depth, nor a survey that deep."""
     is_lowest = stations.depth >= logged[stations.hole] - 1
-    return np.isnan(collars.total_depth) & ~np.isin(range(len(logged)), stations.hole[is_lowest])
+    return np.isnan(collars.total_depth) & ~np.isin(
+        np.arange(len(logged)), stations.hole[is_lowest]
+    )
