@@ -97,6 +97,11 @@ class Samples(Columns):
         return bool(np.ptp(self.xyz[:, 2]) > 0)
 
 
+def hole_tree(xyz: np.ndarray) -> scipy.spatial.KDTree:
+    """For asking, from blocks, about points along holes. SciPy's usual tree is slower at that."""
+    return scipy.spatial.KDTree(xyz, 32, compact_nodes=False, balanced_tree=False)
+
+
 def components(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     links = scipy.sparse.coo_array(
         (np.ones(len(first), bool), (first, second)), shape=(count, count)

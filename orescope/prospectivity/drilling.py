@@ -11,7 +11,7 @@ import shapely
 from ..data.coordinates import reproject
 from ..data.grid import Grid, shape_of
 from ..data.layer import Layer, by_window
-from ..data.samples import Samples
+from ..data.samples import Samples, hole_tree
 from ..drillholes.trajectory import ragged_range
 from ..feedback import InputError, log
 from ..geostats.ground import surface_collars
@@ -48,7 +48,7 @@ class Drilling:
 
     @cached_property
     def _trees(self) -> tuple[scipy.spatial.KDTree, scipy.spatial.KDTree]:
-        return scipy.spatial.KDTree(self.samples.xyz), scipy.spatial.KDTree(self.paths.xyz)
+        return hole_tree(self.samples.xyz), hole_tree(self.paths.xyz)
 
     def from_samples(self, xyz: np.ndarray) -> np.ndarray:
         """In metres."""
@@ -59,7 +59,7 @@ class Drilling:
         assert self.ore is not None
         ore = self.samples[self.ore]
         holes = np.arange(len(ore)) if ore.holes is None else ore.holes
-        return scipy.spatial.KDTree(ore.xyz), capped(ore.values, holes)
+        return hole_tree(ore.xyz), capped(ore.values, holes)
 
     def ore_grade(self, xyz: np.ndarray) -> np.ndarray | None:
         """The mean of the ore samples that lie nearest to each point, if there are grades."""

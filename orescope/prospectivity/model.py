@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
 from scipy.special import expit
 
 from ..data.grid import WINDOW_CELLS, Grid, Window, first_cell, shape_of
 from ..data.layer import Layer
+from ..data.samples import hole_tree
 from ..feedback import InputError, log, some, stage
 from ..geostats.recipes import Kriged, by_products
 from ..grids.evidence import picked
@@ -270,7 +270,7 @@ class OreModel:
         recipe = None if self.anchor is None else layers[self.anchor].recipe
         if recipe and self.tested_to and (high := scores > self.prior).any():
             xyz = layers[0].grid.centres(np.argwhere(high) + first_cell(window))
-            tree = KDTree(recipe.samples.xyz)
+            tree = hole_tree(recipe.samples.xyz)
             # A rough search is far quicker, and any sample that is near enough will do.
             distance = tree.query(xyz, eps=2, workers=-1)[0]
             is_far = distance > self.tested_to

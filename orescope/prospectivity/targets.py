@@ -1,5 +1,6 @@
 """Choose the ground that is worth a hole, and describe it as targets. Lengths are in metres."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -111,30 +112,31 @@ class Targeting:
         if self.is_overruled or self.tested.get("unlabelled") or not self.has_chances:
             if self.threshold is None:
                 self.threshold = threshold_for(self._sampled, self.share or BEST_SHARE)
-            ground = cells_above(self.score, self.threshold)
+            ground, distance = cells_above(self.score, self.threshold), None
             taken = "the peaks of the ground" if self.is_regional else "ground"
             self.rule = f"Targets are {taken} that scores {self.threshold:.3g} or more."
         else:
-            ground = self._likely()
+            ground, distance = self._likely()
             self.rule = (
                 "Targets are ground where a hole is more likely than not to cut ore."
                 if len(ground)
                 else "Nowhere is a hole more likely than not to cut ore."
             )
         if not self.is_overruled and calibration.shown_to:
-            is_far = self._distances(ground.cells) > calibration.shown_to
+            distance = self._distances(ground.cells) if distance is None else distance
+            is_far = distance > calibration.shown_to
             ground, self.too_far = ground[~is_far], int(is_far.sum())
         return ground
 
-    def _likely(self) -> Body:
-        tried = np.unique(self._sampled)
-        is_likely = self.calibration.is_likely(tried, 0.0)
+    def _likely(self) -> tuple[Body, np.ndarray]:
+        """The blocks, and their distances from samples."""
+        tried, is_likely = np.unique(self._sampled), self.calibration.is_likely
+        first = bisect_left(tried, True, key=lambda score: is_likely(score[None], 0.0)[0])
         # The sample may have missed the best blocks, which lie above all of it.
-        self.threshold = float(
-            tried[max(int(is_likely.argmax()) - 1, 0) if is_likely.any() else -1]
-        )
+        self.threshold = float(tried[max(first - 1, 0)])
         ground = cells_above(self.score, self.threshold)
-        return ground[self.calibration.is_likely(ground.scores, self._distances(ground.cells))]
+        rows = is_likely(ground.scores, distance := self._distances(ground.cells))
+        return ground[rows], distance[rows]
 
     def targets(self) -> list[Target]:
         """By falling sum of score above the threshold."""
@@ -311,7 +313,7 @@ class Targeting:
     def _measured(self, body: Body, xyz: np.ndarray, centre: np.ndarray) -> dict[str, Any]:
         grid, metres = self.grid, self.metres
         height, *sides = grid.spacing * metres
-        area = len(np.unique(body.cells[:, 1:] @ [grid.shape[2], 1])) * np.prod(sides)
+        area = len(pd.unique(body.cells[:, 1:] @ [grid.shape[2], 1])) * np.prod(sides)
         row = {"blocks": len(body), "area": area, "x": centre[0], "y": centre[1]}
         if not grid.is_3d:
             return row

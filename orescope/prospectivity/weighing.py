@@ -13,10 +13,13 @@ from ..data.layer import Layer
 from ..feedback import stage
 from ..grids.evidence import picked
 from ..grids.tiles import tiled
+from ..parallel import in_threads
 from ..validation.metrics import Auc
 from ..validation.splitters import TooFewGroups
 from .evidence import Evidence, Subset
 from .mapper import Mapper, Tiles
+
+CHUNK = 65_536  # cells scored at a time
 
 type Batch = tuple[np.ndarray, np.ndarray, np.ndarray]  # values as (rows, layers), ore, weight
 
@@ -123,7 +126,7 @@ def _seen(layers: list[Layer], window: Window) -> tuple[np.ndarray, np.ndarray]:
 
 def _tile(learner: Weighing, layers: list[Layer], window: Window) -> np.ndarray:
     present, values = _seen(layers, window)
-    maps = learner._maps(values)
+    maps = np.hstack(in_threads(learner._maps, np.array_split(values, len(values) // CHUNK + 1)))
     tile = np.full((len(maps), *present.shape), np.nan, maps.dtype)
     for whole, part in zip(tile, maps, strict=True):
         whole[present] = part

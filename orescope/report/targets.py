@@ -316,7 +316,9 @@ def target_page(
         plot.figure.colorbar(mesh, plot.figure.add_axes((0.86, 0.09, 0.022, 0.88)), label="Score")
         plot.set(aspect="equal", xlim=plot.get_xlim(), ylim=plot.get_ylim())
         plot.set_anchor("E")
-        plot.locator_params(nbins=3)
+        wide, high = np.ptp(corners, axis=(0, 1))
+        plot.locator_params("x", nbins=3 if wide > 0.8 * high else 1, min_n_ticks=1)
+        plot.locator_params("y", nbins=3)
         rings = shapely.get_exterior_ring(shapely.get_parts(outline))
         plot.plot(
             *np.concatenate([np.r_[ring.coords, [[np.nan] * 2]] for ring in rings]).T,
