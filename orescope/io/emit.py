@@ -2,6 +2,7 @@
 
 `reflectance` is (downtrack, crosstrack, bands). For each cell of the grid in `geotransform`,
 `location/glt_y` and `glt_x` give the swath's row and column, counted from 1, or 0 for none.
+The granule's second file, `EMIT_L2A_MASK_*.nc`, has flags in `mask`, on the same swath.
 """
 
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from ..feedback import InputError, log
 from .wavelengths import Stated
 
 FILL = -9999
+HIDING = [0, 1, 3, 4]  # the flags of cloud, cirrus, the spacecraft, and the margin of a cloud
 MAX_SIDE, MAX_BANDS = 10_000, 2_000  # a granule is about 2,000 cells across, in 285 bands
 _BANDS, _LOOKUP = "sensor_band_parameters", ("location/glt_y", "location/glt_x")
 
@@ -40,6 +42,24 @@ def _opened(path: Path) -> Iterator[h5py.File]:
         raise InputError(
             f"'{path.name}' is cut short or damaged ({error}). Download it again."
         ) from error
+
+
+def _hidden(path: Path, sides: list[int]) -> np.ndarray:
+    """The pixels of the swath that the granule's mask flags."""
+    mask = path.with_name(path.name.replace("_RFL_", "_MASK_"))
+    if mask == path or not mask.exists():
+        log.warning(
+            "Clouds in '%s' are not masked. Put the granule's EMIT_L2A_MASK file beside it, and "
+            "keep the names of both.",
+            path.name,
+        )
+        return np.zeros(sides, bool)
+    with _opened(mask) as file:
+        if list(file["mask"].shape[:-1]) != sides:
+            raise ValueError("its size is not that of the granule")
+        is_hidden = (file["mask"][..., HIDING] == 1).any(axis=-1)
+    log.info("'%s' marks %.0f%% as cloud, which is left out.", mask.name, 100 * is_hidden.mean())
+    return is_hidden
 
 
 class EmitCube:
@@ -72,6 +92,7 @@ class EmitCube:
                 )
         self.names, self.scaling = [""] * count, np.array([np.ones(count), np.zeros(count)])
         self.good = np.ones(count, bool) if good is None else good > 0
+        self._is_hidden = _hidden(path, sides)
 
     def wavelengths(self) -> Stated:
         return self._centres, self._widths
@@ -80,14 +101,19 @@ class EmitCube:
         values = np.zeros((np.prod(shape_of(window)), len(self.names)), np.float32)
         with _opened(self.path) as file:
             if not self._is_placed:
-                return file["reflectance"][window[1:]].reshape(values.shape)
+                return self._clear(file, *window[1:]).reshape(values.shape)
             cells = np.array([file[name][window[1:]].ravel() for name in _LOOKUP], int)
             if (seen := (cells > 0).all(axis=0)).any():
                 cells = cells[:, seen] - 1
                 (top, left), (bottom, right) = cells.min(axis=1), cells.max(axis=1) + 1
-                swath = file["reflectance"][top:bottom, left:right]
+                swath = self._clear(file, slice(top, bottom), slice(left, right))
                 values[seen] = swath[cells[0] - top, cells[1] - left]
         return values
+
+    def _clear(self, file: h5py.File, rows: slice, columns: slice) -> np.ndarray:
+        swath = file["reflectance"][rows, columns]
+        swath[self._is_hidden[rows, columns]] = 0
+        return swath
 
     def missing(self, stored: np.ndarray, bands: np.ndarray) -> np.ndarray:
         return (stored == FILL) | ~np.isfinite(stored)

@@ -11,6 +11,7 @@ from ..data.spectra import scale_of
 from ..feedback import InputError, check_limit, log
 from .cubes import open_cube
 from .rasters import RasterInput
+from .satellites import ADVANCED, scaling_of
 from .wavelengths import bands_of, typed_wavelengths
 
 Recording = dict[str, Any]  # how an image was read: its bands, and any scale and offset
@@ -80,12 +81,13 @@ class Image:
             self._gain, self._offset = self.cube.scaling.astype(np.float32)
             self.sample = self.sample * self._gain[self.indexes] + self._offset[self.indexes]
         try:
+            if self.bands.are_known and not self.states_scale:
+                names = [*self.cube.names, *getattr(self.cube, "files", []), self.label]
+                scale, offset = scaling_of(self.bands.centres, self.sample, names, scale, offset)
             divisor = scale or (not is_tagged and self.cube.scale) or scale_of(self.sample, 0.99)
         except InputError as cause:
-            raise InputError(
-                f"'{self.label}' cannot be used: {cause}, or give the scale and offset under "
-                "the advanced parameters."
-            ) from cause
+            remedy = "" if ADVANCED in str(cause) else f", or give the scale and offset {ADVANCED}"
+            raise InputError(f"'{self.label}' cannot be used: {cause}{remedy}.") from cause
         added = offset if offset and not (is_tagged and self._offset.any()) else 0.0
         self.sample = self.sample / np.float32(divisor) + np.float32(added)
         self._gain, self._offset = self._gain / divisor, self._offset / divisor + added

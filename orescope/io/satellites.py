@@ -192,6 +192,26 @@ def offset_of(sensor: str | None, bands: dict[str, np.ndarray], scale: float) ->
     )
 
 
+def scaling_of(
+    centres: np.ndarray,
+    sample: np.ndarray,
+    names: list[str],
+    scale: float | None,
+    offset: float | None,
+) -> tuple[float | None, float | None]:
+    """Fills in the scale and offset of a satellite's counts, whose bands have these `centres`."""
+    bands = {
+        role: sample[:, np.abs(centres - nm).argmin()]
+        for role, nm in {"blue": 485, "red": 660, "nir": 840, "swir1": 1620}.items()
+        if np.abs(centres - nm).min() < 40
+    }
+    sensor = nearest_sensor(centres) if len(centres) <= len(CENTRES["sentinel2"]) else None
+    if not (sensor and {"red", "nir"} <= set(bands) and np.quantile(sample, 0.98) > 255):
+        return scale, offset
+    scale = scale or scale_of(sensor, bands, names, offset)
+    return scale, offset_of(sensor, bands, scale) if offset is None else offset
+
+
 def _floors(bands: dict[str, np.ndarray]) -> dict[str, float]:
     """Each band's darkest values, which are those of water or shadow if there is any."""
     return {role: np.nanquantile(each[each != 0], 0.001) for role, each in bands.items()}

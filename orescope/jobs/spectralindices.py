@@ -30,11 +30,12 @@ def run(
     bands stacked in one raster. It writes each ratio that those bands support. Carbonate needs
     ASTER or a hyperspectral image, and silica needs ASTER's thermal bands.
 
-    Plants, water, snow and shadow are left empty, and a raster named cover shows where they are.
-    Clouds are masked only if the stack has the product's SCL or QA_PIXEL band.
+    Plants, water, snow, shadow and cloud are left empty, and a raster named cover shows where they
+    are. Under sparse plants, only the iron and thermal ratios are given. Add the product's SCL or
+    QA_PIXEL band to the stack, as it finds thin cloud too.
 
-    A ratio ranks the ground within one scene, and is no amount of a mineral. Dry grass and clouds
-    look like clay, and laterite looks like gossan. The rasters can be evidence for prospectivity.
+    A ratio ranks the ground within one scene, and is no amount of a mineral. Dry grass looks like
+    clay, and laterite looks like gossan. The rasters can be evidence for prospectivity.
     """
     scene = Scene(input, None if sensor == "auto" else sensor, bands, wavelengths, scale, offset)
     mapped = IndexMap(scene, plants)

@@ -76,7 +76,7 @@ class EndMembers:
         best = min(scores, key=scores.__getitem__)
         listed = "; ".join(f"{mixing}: {each:.1%}" for mixing, each in misfits.items())
         log.info("The mixing is taken as %s. The usual misfits are %s.", best, listed)
-        self._check_apart(best, misfits[best])
+        self._check_apart(best, _unexplained(sample, unmixed(self.reflectance, sample, best)[1]))
         return best
 
     def _check_apart(self, mixing: Mixing, usual: float) -> None:
@@ -89,7 +89,14 @@ class EndMembers:
                     "so their fractions cannot be told. Leave one of them out."
                 )
             if apart < usual:
-                log.warning(
-                    f"'{name}' differs from a mixture of the other end members by {apart:.1%}, "
-                    "which is less than the misfit. Its fraction is poorly known."
+                raise InputError(
+                    f"'{name}' differs from a mixture of the other end members by {apart:.1%}, and "
+                    f"even the best fits miss by {usual:.1%}, so their fractions cannot be told. "
+                    "Give it the name of the one that it resembles, or add a missing end member."
                 )
+
+
+def _unexplained(sample: np.ndarray, fitted: np.ndarray) -> float:
+    """The misfit of the best quarter, without noise, which drops out of neighbours' products."""
+    left = (sample - fitted) / sample.mean(axis=1, keepdims=True).clip(1e-4)
+    return float(np.sqrt(np.quantile((left[:, 1:] * left[:, :-1]).mean(axis=1), 0.25).clip(0)))

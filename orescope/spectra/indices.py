@@ -18,15 +18,17 @@ from ..data.grid import Window
 from ..feedback import InputError, log
 from ..io import satellites
 from ..io.rasters import RasterInput, RasterWriter, raster_paths
-from .scene import THERMAL, Scene
+from .scene import ROLES, THERMAL, Scene
 from .stripes import gathered, stripes, write_stripes
 
 if TYPE_CHECKING:
     import xarray
 
-COVER = ["water or snow", "bare ground", "plants", "shadow", "cloud"]  # drawn blue, orange, green
-WATER, BARE, PLANTS, SHADOW, CLOUD = range(len(COVER))
+COVER = ["water or snow", "bare ground", "plants", "shadow", "cloud", "sparse plants"]
+WATER, BARE, PLANTS, SHADOW, CLOUD, SPARSE = range(len(COVER))
 GREEN = 0.3  # the NDVI from which a pixel counts as plants
+SPARSE_SHARE = 2 / 3  # of that NDVI, from which leaves would pass for hydroxyl minerals
+WHITE, OVER_GROUND = 0.3, 3  # cloud's least blue, as reflectance and against the scene's median
 DARK = 0.05  # reflectance
 FAINTEST = 0.004  # a darker band is noise, and a ratio of it is no measurement
 
@@ -39,6 +41,11 @@ class Index:
     @property
     def roles(self) -> list[str]:
         return list(inspect.signature(self.formula).parameters)
+
+    @property
+    def is_of_hydroxyl(self) -> bool:
+        """Whether it reads past 2000 nm, where leaves absorb too."""
+        return any(2000 < ROLES[role][0] < 2500 for role in self.roles)
 
 
 INDICES = {
@@ -78,7 +85,7 @@ class IndexMap:
             log.info("Its bands give no index of %s.", " or ".join(lacking))
         if "red" not in roles:
             log.warning("Thermal bands alone do not show plants or water, so none are masked.")
-        self._work = partial(_layers, scene, self.names, plants)
+        self._work = partial(_layers, scene, self.names, plants, _cloud_level(scene))
 
     def stripes(self) -> Iterator[tuple[Window, np.ndarray]]:
         """The cover, and then each index. The last stripe sets `bare_share`."""
@@ -137,32 +144,54 @@ def spectral_indices(
     return result
 
 
-def cover(bands: dict[str, np.ndarray], plants: float) -> np.ndarray:
+def _bluest(bands: dict[str, np.ndarray]) -> np.ndarray:
+    return bands.get("blue", bands.get("green", bands["red"]))
+
+
+def _cloud_level(scene: Scene) -> float:
+    """The blue from which white is cloud. A product's quality band knows better."""
+    if scene.quality or "red" not in scene.roles:
+        return np.inf
+    usual = np.nanmedian(_bluest(scene.sample_by_role()))
+    return max(WHITE, OVER_GROUND * float(usual))
+
+
+def cover(bands: dict[str, np.ndarray], plants: float, cloud: float) -> np.ndarray:
     """A code of `COVER` for each pixel, or NaN where there are no data."""
     if "red" not in bands:
         return np.where(np.isnan(sum(bands.values())), np.nan, BARE)
     red, nir = bands["red"], bands["nir"]
     visible, infrared = bands.get("green", red), bands.get("swir1", nir)
     # Iron oxides also rise from red to near infrared, but unlike leaves they go on rising.
-    is_green = (nir - red > plants * (nir + red)) & (infrared < 1.5 * nir) & (nir > DARK)
+    is_leafy = (infrared < 1.5 * nir) & (nir > DARK)
+    is_green, is_sparse = (
+        is_leafy & (nir - red > least * (nir + red)) for least in (plants, SPARSE_SHARE * plants)
+    )
+    blue = _bluest(bands)
+    is_cloud = (blue > cloud) & (blue > 0.85 * red) & (infrared < 0.85 * nir)  # droplets absorb
     is_wet = (visible > 1.2 * infrared) & (infrared < np.where(visible > 0.4, 0.2, 0.06))
     brightness = (red + nir + infrared) / 3
     return np.select(
-        [np.isnan(brightness + visible), is_wet, is_green, brightness < DARK],
-        [np.nan, WATER, PLANTS, SHADOW],
+        [np.isnan(brightness + visible), is_wet, is_cloud, is_green, brightness < DARK, is_sparse],
+        [np.nan, WATER, CLOUD, PLANTS, SHADOW, SPARSE],
         BARE,
     )
 
 
-def _layers(scene: Scene, names: list[str], plants: float, stored: np.ndarray) -> np.ndarray:
+def _layers(
+    scene: Scene, names: list[str], plants: float, cloud: float, stored: np.ndarray
+) -> np.ndarray:
     bands, layers = scene.by_role(stored), np.empty((1 + len(names), len(stored)), np.float32)
-    layers[0] = cover(bands, plants)
+    layers[0] = cover(bands, plants, cloud)
     has_data = ~np.isnan(layers[0])
     for band in scene.quality:
         clouds, shadows = satellites.clouds_and_shadows(scene.names[band], stored[:, band])
         layers[0, has_data & shadows], layers[0, has_data & clouds] = SHADOW, CLOUD
-    is_bare = layers[0] == BARE
-    usable = {r: np.where(is_bare & (each > FAINTEST), each, np.nan) for r, each in bands.items()}
+    is_sparse = layers[0] == SPARSE
+    is_seen = is_sparse | (layers[0] == BARE)
+    usable = {r: np.where(is_seen & (each > FAINTEST), each, np.nan) for r, each in bands.items()}
     for layer, name in enumerate(names, 1):
         layers[layer] = INDICES[name].formula(*(usable[role] for role in INDICES[name].roles))
+        if INDICES[name].is_of_hydroxyl:
+            layers[layer, is_sparse] = np.nan
     return layers

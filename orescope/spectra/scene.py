@@ -72,7 +72,12 @@ class Scene(Image):
 
     def by_role(self, stored: np.ndarray) -> dict[str, np.ndarray]:
         """Reflectance, or emissivity in the thermal bands, with NaN for nodata."""
-        values = self.reflectance(stored)
+        return self._by_role(self.reflectance(stored))
+
+    def sample_by_role(self) -> dict[str, np.ndarray]:
+        return self._by_role(self._scattered())
+
+    def _by_role(self, values: np.ndarray) -> dict[str, np.ndarray]:
         values = values if self._weights is None else values @ self._weights
         bands = dict(zip(self.roles, np.ascontiguousarray(values.T), strict=True))
         return bands | _emissivity(bands) if self._is_radiance else bands

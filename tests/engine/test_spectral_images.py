@@ -117,6 +117,17 @@ def test_an_emit_swath_is_placed_by_its_lookup_table(model, scene, tmp_path, mon
     assert set(Image(path).bands.widths) == {8.5}
 
 
+def test_emits_cloud_mask_is_applied(model, scene, tmp_path):
+    rows, columns = np.indices((4, 6)) + 1
+    path = granule(tmp_path / "EMIT_L2A_RFL_001_a.nc", scene, rows[::-1], columns)
+    flags = np.zeros((4, 6, 8), "f4")
+    flags[1, 2, 0], flags[3, 5, 4], flags[..., 5] = 1, 1, 1  # cloud, its margin, and aerosol depth
+    with h5py.File(tmp_path / "EMIT_L2A_MASK_001_a.nc", "w") as file:
+        file["mask"] = flags
+    is_empty = np.array(mapped(path, model, tmp_path))[::-1] == ""
+    assert np.argwhere(is_empty).tolist() == [[0, 0], [1, 2], [3, 5]]
+
+
 def test_an_unplaced_swath_says_so(model, tmp_path, caplog):
     mapped(case("unread-formats/emit_like.nc"), model, tmp_path)
     assert "no geometry lookup table" in caplog.text

@@ -7,6 +7,7 @@ import rasterio
 from support import class_names, data, read_raster, write_raster
 
 import orescope as ore
+from orescope.io.images import Image
 from orescope.jobs import spectralindices
 
 SENTINEL = {"1": (433, 453), "2": (458, 523), "3": (543, 578), "4": (650, 680), "5": (698, 713)}
@@ -128,6 +129,37 @@ def test_a_stack_may_mix_types_as_sentinel_2s_scene_classes_do(spectra, tmp_path
     stored["SCL"] = [9, 3] + [5] * 8
     found = indices(virtual(tmp_path, "T19KDQ_20230501T143731_{}_20m.tif", stored))
     assert list(found.cover) == ["cloud", "shadow", *COVER[2:]]
+
+
+def test_cloud_and_sparse_plants_do_not_pass_for_clay(tmp_path):
+    soil, leaves = np.array([[12, 18, 25, 31, 40, 35], [3, 8, 5, 45, 22, 10]]) / 100
+    cloud, names = (
+        [0.7, 0.7, 0.7, 0.72, 0.5, 0.3],
+        ["blue", "green", "red", "nir", "swir1", "swir2"],
+    )
+    pixels = [soil] * 4 + [0.8 * soil + 0.2 * leaves, cloud]
+    found = indices(stack(tmp_path / "a.tif", pixels, names, "float32"))
+    assert list(found.cover[3:]) == ["bare ground", "sparse plants", "cloud"]
+    np.testing.assert_allclose(found.clay[3:], [40 / 35, np.nan, np.nan], rtol=1e-5)
+    np.testing.assert_allclose(found.iron_oxide[3:], [25 / 12, 21 / 10.2, np.nan], rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("sensor", "edges", "scale", "added"),
+    [
+        ("sentinel2", SENTINEL, 10_000, 0),
+        ("sentinel2", SENTINEL, 10_000, 0.1),
+        ("landsat8", LANDSAT, 1 / 2.75e-5, 0.2),
+        ("aster", ASTER, 1000, 0),
+    ],
+)
+def test_the_other_tools_also_know_a_satellites_scale(
+    spectra, tmp_path, sensor, edges, scale, added
+):
+    true = seen(spectra, edges)
+    image = Image(stack(tmp_path / "a.tif", (true + added) * scale), sensor)
+    image.rescale(None, None)
+    np.testing.assert_allclose(image.sample, true, atol=1e-3)
 
 
 def test_aster_and_a_hyperspectral_image_tell_the_minerals_apart(spectra, tmp_path):

@@ -76,6 +76,11 @@ def test_end_members_that_cannot_be_told_apart_are_refused():
     members = pd.DataFrame([*PURE, PURE.mean(axis=0)], columns=NM).assign(name=[*NAMES, "rock"])
     with pytest.raises(ore.InputError, match="same as a mixture"):
         ore.unmix_spectra(spectra, members)
+    members.iloc[3, :-1] *= 1 + 0.01 * np.sin(NM / 50)
+    with pytest.raises(ore.InputError, match="even the best fits miss"):
+        ore.unmix_spectra(spectra * (1 + 0.05 * np.cos(NM / 70)), members)
+    noisy = spectra * np.random.default_rng(0).normal(1, 0.03, spectra.shape)
+    assert ore.unmix_spectra(noisy, members).kaolinite_fraction[0] > 0.9  # noise averages out
     with pytest.raises(ore.InputError, match="more than 3 are needed"):
         ore.unmix_spectra(spectra.iloc[:, 50:53], MEMBERS)
 
