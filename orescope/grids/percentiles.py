@@ -62,8 +62,7 @@ class GroundSample:
     def of(cls, layers: list[Layer], within: Layer | None = None) -> GroundSample:
         """`within` keeps it to the cells where another layer has a value."""
         random, grid, count = np.random.default_rng(0), layers[0].grid, 0
-        drawn, places = np.zeros((len(layers), 0), np.float32), np.zeros((0, 3), int)
-        tickets, ends = np.zeros(0, np.float32), np.full((len(layers), 2), np.nan)
+        parts, ends = [], np.full((len(layers), 2), np.nan)
         for window in grid.windows():
             values = [layer.read(window).ravel() for layer in layers]
             if within:
@@ -74,14 +73,14 @@ class GroundSample:
             is_seen = ~reduce(np.logical_and, map(np.isnan, values))
             count += int(np.count_nonzero(is_seen))
             ticket = random.random(len(is_seen), np.float32)
-            lucky = np.flatnonzero(is_seen & (ticket * count < 1.1 * SAMPLE))  # no other can win
+            lucky = np.flatnonzero(is_seen & (ticket < 1.1 * SAMPLE / max(count, 1)))  # only these can win
             cells = np.column_stack(np.unravel_index(lucky, shape_of(window))) + first_cell(window)
-            tickets = np.r_[tickets, ticket[lucky]]
-            kept = np.argsort(tickets)[:SAMPLE]
-            drawn = np.hstack([drawn, [each[lucky] for each in values]]).take(kept, axis=1)
-            tickets, places = tickets[kept], np.r_[places, cells].take(kept, axis=0)
+            parts.append((ticket[lucky], np.array([each[lucky] for each in values]), cells.T))
         if not count:
             raise InputError("No cell has evidence. Check that the study area lies on the rasters.")
+        tickets, drawn, places = map(np.hstack, zip(*parts, strict=True))
+        kept = np.argsort(tickets)[:SAMPLE]
+        drawn, places = drawn.take(kept, axis=1), places.take(kept, axis=1).T
         percentiles = {
             layer.name: Percentiles.of(row, own)
             for layer, row, own in zip(layers, drawn, ends, strict=True)

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 MOST_HELD = 200_000_000  # values; larger evidence is read twice
 MOST_FOLDS, FOLD_CELLS = 20, 20_000
-CHUNK = 65_536  # values at a time, which stay in the processor's cache
+CHUNK = 32_768  # values at a time, which stay in the processor's cache
 FLAT = 0.001  # memberships that differ by less rank nothing
 
 
