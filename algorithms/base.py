@@ -118,7 +118,7 @@ class Algorithm(Guessing, QgsProcessingAlgorithm):
                 given = {name: value for name, value in arguments.items() if value is not None}
                 bound = {name.lower(): str(each.path) for name, each in outputs.named.items()}
                 result = engine.run_job(self.name(), given, feedback, destinations=bound)
-                outputs.commit()
+                outputs.commit([Path(each) for each in result.get("stale", [])])
 
         values = {name: _located(value, outputs) for name, value in result["values"].items()}
         for name, output in outputs.named.items():

@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 import re
 import shutil
-from contextlib import ExitStack
+import sqlite3
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +25,13 @@ from .staging import Staging, move, set_aside, sweep
 
 SMALLEST_DATABASE = 512  # bytes: one page of SQLite
 ROOM = 3  # times a layer's size: for itself, for SQLite's journal, and to spare
+METADATA_TABLES = """SELECT name, sql FROM staged.sqlite_master
+    WHERE name IN ('gpkg_metadata', 'gpkg_metadata_reference')
+    AND name NOT IN (SELECT name FROM main.sqlite_master)"""
+METADATA_LINK = """INSERT INTO main.gpkg_metadata_reference
+    (reference_scope, table_name, md_file_id) VALUES ('table', ?, ?)"""
+METADATA_EXTENSION = """INSERT INTO main.gpkg_extensions
+    SELECT * FROM staged.gpkg_extensions WHERE table_name = ?"""
 
 
 @dataclass
@@ -151,14 +160,22 @@ class Outputs:
         rasters = (each for each in self.named.values() if each.kind == "raster")
         return next((each for each in rasters if each.staged.parent == Path(staged).parent), None)
 
-    def commit(self) -> None:
-        """Put every output in place, or none. A finished result is never thrown away."""
+    def commit(self, stale: Sequence[Path] = ()) -> None:
+        """Put every output in place, or none. A finished result is never thrown away.
+
+        The `stale` files of an earlier run are removed, unless this run or its model reads them.
+        """
+        gone = [Place(p) for p in stale if not any(Place(p).overlaps(e) for e, _ in self.inputs)]
         for name, output in self.named.items():
             _check(name, output)
         try:
             places = self._destinations()
-            with released([*places.values()], self.context):
+            with released([*places.values(), *gone], self.context), ExitStack() as undo:
+                for older in (each for path, _ in gone for each in (path, *_describing(path))):
+                    folder = next(each for each in self.named.values() if each.path == older.parent)
+                    set_aside(older, folder.staging.new, undo)
                 _put_in_place(places)
+                undo.pop_all()
         except (OSError, QgsProcessingException) as error:
             kept = ", ".join(f"'{staging.keep() / 'new'}'" for staging in self.stagings)
             self.stagings = []
@@ -226,7 +243,21 @@ def _put_in_place(places: dict[Path, Place]) -> None:
         for file, (path, table) in additions.items():
             if fault := copy_layer(str(file), path, table):
                 raise OSError(0, fault, str(path))
+            _copy_metadata(file, path, table)
         undo.pop_all()
+
+
+def _copy_metadata(file: Path, path: Path, table: str) -> None:
+    """QGIS copies a layer without it. It holds the holes' paths, whose lack a plan reports."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as database, database:
+        run = database.execute
+        run("ATTACH ? AS staged", [str(file)])
+        for row in run("SELECT * FROM staged.gpkg_metadata").fetchall():
+            for name, creation in run(METADATA_TABLES).fetchall():
+                run(creation)
+                run(METADATA_EXTENSION, [name])
+            added = run("INSERT INTO main.gpkg_metadata VALUES (NULL, ?, ?, ?, ?)", row[1:])
+            run(METADATA_LINK, [table, added.lastrowid])
 
 
 def _describing(path: Path) -> list[Path]:

@@ -71,7 +71,8 @@ def with_other_layers(new: Path, path: Path) -> Path:
     faults = pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError
     with writing(path, *faults), pyogrio.raw.open_arrow(new) as (about, rows):
         shape = {key: about[key] or None for key in ("geometry_name", "geometry_type", "crs")}
-        pyogrio.raw.write_arrow(rows, draft, path.stem, "GPKG", **shape)
+        metadata = pyogrio.read_info(new)["layer_metadata"]
+        pyogrio.raw.write_arrow(rows, draft, path.stem, "GPKG", **shape, layer_metadata=metadata)
     if not others <= _tables(draft):  # pyogrio starts afresh if it cannot open a file
         raise InputError(f"No layer can be added to '{path}'. Choose another name for the output.")
     return draft

@@ -255,6 +255,7 @@ def write_layer(
     geometry: np.ndarray | None = None,
     kind: str = "",
     crs: CRS | None = None,
+    metadata: dict[str, str] | None = None,
 ) -> None:
     """Write a GeoPackage of one layer, named after the file, with geometry of the given kind."""
     frame = clear_of(frame, ("fid", "geom", "geometry")).reset_index(drop=True)
@@ -264,16 +265,25 @@ def write_layer(
     faults = pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError
     with writing(path, *faults), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'crs' was not provided")  # a mine grid has none
-        pyogrio.write_dataframe(frame, path, path.stem, "GPKG", geometry_type=kind or None)
+        pyogrio.write_dataframe(
+            frame,
+            path,
+            path.stem,
+            "GPKG",
+            geometry_type=kind or None,
+            layer_metadata=metadata or None,
+        )
         # The index is written last, and GDAL only logs a failure there.
         abilities = pyogrio.read_info(path, path.stem)["capabilities"]
         if geometry is not None and not abilities["fast_spatial_filter"]:
             raise pyogrio.errors.DataSourceError("it is cut short")
 
 
-def write_features(path: Path, layer: geopandas.GeoDataFrame, kind: str) -> None:
+def write_features(
+    path: Path, layer: geopandas.GeoDataFrame, kind: str, metadata: dict[str, str] | None = None
+) -> None:
     columns = pd.DataFrame(layer.drop(columns=layer.geometry.name))
-    write_layer(path, columns, layer.geometry.to_numpy(), kind, layer.crs)
+    write_layer(path, columns, layer.geometry.to_numpy(), kind, layer.crs, metadata)
 
 
 def _of_one_kind(geometry: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ from ..drillholes.composite import SHORT_ENDS, Composites
 from ..drillholes.core import own_columns
 from ..feedback import log
 from ..io.tables import TableInput, write_features
+from ..io.traces import metadata_of
 from ..report.drillholes import composite_report, composite_verdict
 from ..toolbox import common, declare
 from ..toolbox.results import Result, by_value
@@ -47,7 +48,7 @@ def run(
         short_ends=short_ends,
     )
     points = made.points()
-    write_features(output, points, "Point Z")
+    write_features(output, points, "Point Z", metadata_of(input))
     log.info(composite_verdict(made))
     if report:
         composite_report(made).save(report)

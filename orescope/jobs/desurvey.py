@@ -4,6 +4,7 @@ from ..drillholes.core import own_columns
 from ..drillholes.desurvey import CHOICES, Drillholes
 from ..feedback import log, stage
 from ..io.tables import TableInput, write_features
+from ..io.traces import as_metadata
 from ..report.drillholes import assumption, import_report, import_verdict
 from ..toolbox import common, declare
 from ..toolbox.results import Result, Shown, by_value
@@ -119,10 +120,11 @@ def run(
         )
     with stage(0.5, 1):
         core = holes.core()
-        write_features(output, core, "LineString Z")
+        lines = holes.traces()
+        write_features(output, core, "LineString Z", as_metadata(lines))
         layers = [by_value(output, "Drillhole intervals", own_columns(core))]
         if traces:
-            write_features(traces, holes.traces(), "LineString Z")
+            write_features(traces, lines, "LineString Z")
             layers.append(Shown(traces, "Drillhole traces"))
         if problems:
             write_features(problems, holes.problems(), "Point Z")

@@ -10,6 +10,7 @@ from ..grids.evidence import read_classes
 from ..io.points import read_points
 from ..io.rasters import RasterInput
 from ..io.tables import TableInput, read_table, write_features, write_layer
+from ..io.traces import carried_traces
 from ..planning.rig import Rig
 from ..toolbox import common, declare, estimation
 from ..toolbox.results import Result, Shown
@@ -80,8 +81,8 @@ def run(
     the same ground, and none twins an old one.
 
     Each hole has its collar, azimuth, dip and length, its chance of ore, and the depth, length and
-    grade of ore to expect, with 80% ranges. Give the traces, so that it keeps clear of holes that
-    have no assays.
+    grade of ore to expect, with 80% ranges. It keeps clear of all the holes that Desurvey was
+    given, assayed or not. If the composites come from elsewhere, give the traces.
 
     Your own holes may be 3D lines, or a collar table with azimuths, dips and lengths. All of them
     are assessed and ranked. They are held only to the limits of the rig that you set.
@@ -106,6 +107,11 @@ def run(
     )
     (recipe,) = recipes_for(points, [field], plan, zones, domain_field, None).values()
     check_request(recipe.samples, cutoff, budget)
+    if traces is None and (carried := carried_traces(input, table)) is not None:
+        own = None if candidates is None else (candidates := read_table(candidates, "candidates"))
+        # A collar table often lists the holes that are only proposed.
+        proposed = own.labels(column) if own and (column := own.find("hole")) else []
+        traces = left if len(left := carried[~carried["hole"].isin(proposed)]) else None
     years = None if collars is None else years_of(read_collar_table(collars), date_field)
     with stage(0, 0.5):
         simulation = Simulation(**vars(plan), realisations=REALISATIONS, seed=seed)

@@ -41,7 +41,9 @@ CHANCES = [0.0, 0.1, 0.25, 0.5, 0.75, 1.0]
 def run(
     input: TableInput = declare.table("Composites or samples").placed,
     field: str = declare.field("Grade field"),
-    output: Path = declare.folder_out("Folder for the rasters"),
+    output: Path = declare.folder_out(
+        "Folder for the rasters", series="realisation_[0-9][0-9][0-9].tif"
+    ),
     cutoff: float | None = declare.number("Cut-off (a usual one, if not set)"),
     realisations: int = declare.count("Realisations", 100, 1, 1000),
     keep: int = declare.count("Realisations to save as rasters", 0, 0, 200),

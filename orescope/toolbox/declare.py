@@ -170,5 +170,5 @@ def file_out(label: str, files: str) -> Any:
     return Parameter("file", label, files=files, is_output=True)
 
 
-def folder_out(label: str, skipped: bool = False) -> Any:
-    return Parameter("folder", label, is_output=True, is_skipped=skipped)
+def folder_out(label: str, skipped: bool = False, series: str = "") -> Any:
+    return Parameter("folder", label, series=series, is_output=True, is_skipped=skipped)

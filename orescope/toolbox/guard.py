@@ -89,6 +89,16 @@ class Guard:
         if ledger:
             (staged / LEDGER).write_text(json.dumps(ledger, indent=1), "utf-8")
 
+    def left_over(self, folder: Path, series: str) -> list[Path]:
+        """An earlier run's rasters of a series that no output replaces, and that no input is."""
+        return [
+            path
+            for path in sorted(folder.glob(series))
+            if os.path.normcase(path.resolve()) not in self.taken
+            and _own_name(path)
+            and not any(file.exists() and file.samefile(path) for file, _ in self.inputs)
+        ]
+
 
 def _is_part(path: Path, file: Path) -> bool:
     """Whether reading `file`, which may be a folder of spectra, also reads `path`."""

@@ -77,9 +77,15 @@ def run_guarded(
             else:
                 guard.claim_beside(output.path, output.moves())
             moves |= output.moves()
+        stale = {
+            path: output.staged / path.name
+            for name, output in outputs.items()
+            if (series := parameters[name].series)
+            for path in guard.left_over(output.path, series)
+        }
         if destinations:
-            return result
-        _put_in_place(moves)
+            return replace(result, stale=list(stale))
+        _put_in_place(moves, stale)
     for output in outputs.values():
         result = Result(
             [replace(shown, path=output.final(shown.path)) for shown in result.layers],
@@ -107,7 +113,8 @@ def _hidden_folder(path: Path, cleanup: ExitStack) -> Path:
     return folder / "new"
 
 
-def _put_in_place(moves: dict[Path, Path]) -> None:
+def _put_in_place(moves: dict[Path, Path], left_over: dict[Path, Path]) -> None:
+    """Each file that is `left_over` goes to a hidden folder, and is deleted with that."""
     # A GeoPackage is never replaced: it may hold other layers, and be open in QGIS.
     shared = {file: path for file, path in moves.items() if geopackages.is_database(path)}
     drafts = {geopackages.with_other_layers(file, path): path for file, path in shared.items()}
@@ -117,7 +124,7 @@ def _put_in_place(moves: dict[Path, Path]) -> None:
             os.replace(source, target)
             undo.callback(os.replace, target, source)
 
-        for file, path in moves.items():
+        for file, path in (moves | {aside: path for path, aside in left_over.items()}).items():
             if file in shared:
                 continue
             stale = {Path(f"{path}{end}") for end in DESCRIBING}.difference(moves.values())
@@ -125,7 +132,8 @@ def _put_in_place(moves: dict[Path, Path]) -> None:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 for older in filter(Path.is_file, (path, *stale)):
                     move(older, file.with_name(older.name + OLDER))
-                move(file, path)
+                if path not in left_over:
+                    move(file, path)
             except OSError as error:
                 raise InputError(
                     f"'{path}' cannot be written ({error.strerror}). Close it elsewhere, or choose "

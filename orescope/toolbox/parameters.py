@@ -23,6 +23,7 @@ class Parameter:
     parent: str = ""  # the table that a field belongs to
     shape: str = ""  # of a layer's features: "points", "lines", "polygons" or "any"
     files: str = ""  # a file dialog's filter
+    series: str = ""  # a pattern of the rasters in a folder that each run replaces as a whole
     is_list: bool = False
     is_output: bool = False
     is_skipped: bool = False  # an output that the dialog leaves out until it is asked for

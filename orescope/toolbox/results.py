@@ -35,6 +35,7 @@ class Shown:
 class Result:
     layers: list[Shown] = field(default_factory=list)
     values: dict[str, Any] = field(default_factory=dict)
+    stale: list[Path] = field(default_factory=list)  # an earlier run's files, for QGIS to remove
 
 
 def by_value(path: Path, title: str, values: pd.DataFrame) -> Shown:

@@ -13,7 +13,8 @@ from support import read, write_raster
 import orescope as ore
 from orescope.data.table import Table
 from orescope.examples.planted import Planted
-from orescope.jobs import planholes
+from orescope.geostats.kriging import block_nodes
+from orescope.jobs import composite, desurvey, planholes
 from orescope.planning.outlook import KnownOre
 from orescope.planning.replay import AVERAGE, PLAN, Replay, years_of
 from orescope.report.planning import plan_verdict
@@ -68,6 +69,31 @@ def points(*xyz):
 
 def box(east):
     return GeoDataFrame(geometry=[shapely.box(600_000, 3_200_000, east, 3_300_000)], crs=CRS)
+
+
+def test_blocks_that_are_thicker_than_the_lens_keep_its_tonnes(simulation):
+    grid = ore.Grid.around(simulation.samples_, 40)
+    blocks = simulation.predict(grid, 2)
+    is_supported = blocks["confidence"].to_numpy() > 0
+    nodes = grid.centres(np.argwhere(is_supported))[:, None] + block_nodes(grid, 5)
+    true = (LENS.grade(nodes.reshape(-1, 3)).reshape(len(nodes), -1).mean(axis=1) >= 2).sum()
+    drawn = (blocks["grade"].to_numpy()[is_supported] >= 2).mean(axis=1).sum()
+    assert blocks["chance"].to_numpy()[is_supported].sum() == pytest.approx(drawn, rel=0.02)
+    assert drawn == pytest.approx(true, rel=0.1)
+
+
+def test_a_plan_knows_of_unassayed_holes_without_being_given_the_traces(tmp_path):
+    collars = pd.DataFrame({"hole": [*"ABCDE"], "x": [0, 60, 0, 60, 30], "y": [0, 0, 60, 60, 30]})
+    collars = collars.assign(z=500, azimuth=0, dip=-90, length=100)
+    assays = pd.DataFrame({"hole": np.repeat([*"ABCD"], 10), "from": [*range(0, 100, 10)] * 4})
+    assays = assays.assign(to=assays["from"] + 10, Zn_pct=np.random.default_rng(0).gamma(2, 1, 40))
+    desurvey.run(collars, assays, core := tmp_path / "core.gpkg")
+    composite.run(core, samples := tmp_path / "samples.gpkg", length=10)
+    # A hole of the collar table may be only proposed, and is no twin of itself.
+    for name, note in (("beside E", "twins E"), ("E", "")):
+        own = collars.tail(1).assign(hole=name)
+        planholes.run(samples, "Zn_pct", 2, 900, tmp_path / "plan.gpkg", candidates=own)
+        assert read(tmp_path / "plan.gpkg")["note"].tolist() == [note]
 
 
 def test_a_plan_cuts_the_new_ore_that_it_promises(usual, drilled):

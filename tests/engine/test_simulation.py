@@ -128,6 +128,14 @@ def test_maps_and_tonnes_are_those_of_the_realisations(lake):
     assert (grades < read_raster(values["HIGH"])).mean() == pytest.approx(0.9, abs=0.02)
 
 
+def test_a_rerun_removes_its_earlier_realisations_but_not_the_users_files(tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(0, 99, (12, 3)), columns=["x", "y", "Cu"])
+    simulate.run(frame, "Cu", tmp_path, 2, 4, 4, block_size=20)
+    (tmp_path / "realisation_009.tif").write_text("The user's own.")
+    simulate.run(frame, "Cu", tmp_path, 2, 4, 1, template=tmp_path / "realisation_003.tif")
+    assert sorted(path.stem[-1] for path in tmp_path.glob("realisation*")) == ["1", "3", "9"]
+
+
 def test_normal_scores_have_a_sill_of_about_one(tmp_path):
     samples = data("reference/walker_lake/samples.csv")
     fitting.run(samples, "V", path := tmp_path / "scores.json", normal_scores=True)

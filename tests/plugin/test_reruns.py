@@ -1,6 +1,7 @@
 """Running a tool again over its results, where files are held open as they are on Windows."""
 
 import errno
+import json
 import os
 import shutil
 import subprocess
@@ -320,3 +321,24 @@ def test_the_main_thread_opens_no_result_while_its_tool_still_runs(core, tmp_pat
     monkeypatch.setattr(layers, "layers_in", lambda *_: pytest.fail("A file was opened."))
     for work in deferred:
         work()
+
+
+def test_an_earlier_runs_stale_files_are_removed(tables, stub_engine, tmp_path):
+    for name in ("stale.txt", "mine.txt"):
+        (tmp_path / name).write_text("old")
+    result = {"result": {"layers": [], "values": {}, "stale": [str(tmp_path / "stale.txt")]}}
+    stub_engine(
+        f"open(given['output'] + '/new.txt', 'w').write('new'); print(json.dumps({result}))"
+    )
+    run("krige", INPUT=tables["COLLARS"], FIELDS="z", OUTPUT=str(tmp_path))
+    assert sorted(path.stem for path in tmp_path.glob("*.txt")) == ["mine", "new"]
+
+
+def test_intervals_keep_the_holes_paths_in_a_geopackage_that_exists(tables, tmp_path):
+    from osgeo import ogr
+
+    path = shutil.copy(tables["COLLARS"], tmp_path / "project.gpkg")
+    run("desurvey", **tables, OUTPUT=str(path))
+    project = ogr.Open(str(path))
+    paths = json.loads(project.GetLayer("project").GetMetadataItem("ORESCOPE_TRACES"))
+    assert len(paths) == len(rows(tables["COLLARS"]))
