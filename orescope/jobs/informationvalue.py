@@ -3,14 +3,13 @@ from pathlib import Path
 from ..feedback import log, stage
 from ..io.rasters import RasterInput
 from ..io.tables import TableInput, write_layer
+from ..parallel import meanwhile
 from ..prospectivity.evidence import Evidence
 from ..prospectivity.information import InformationValue
-from ..report.information import weights_sections
-from ..report.skill import weighing_report
+from ..report.information import information_report
 from ..toolbox import common, declare, prospectivity
 from ..toolbox.prospectivity import Map, MapFiles
 from ..toolbox.results import Result, Shown
-from ..validation.metrics import Ranking
 
 
 @declare.tool(
@@ -82,7 +81,7 @@ def run(
             find_cover=find_cover,
         )
     cv = data.holding(validation, fold_size, seed, year)
-    with stage(0.03, 0.6):
+    with stage(0.03, 0.85):
         learner = InformationValue(markers, classes, threshold, cv, seed).fit(data)
     table = learner.table()
     for note, count in table["note"][table["note"] != ""].value_counts().items():
@@ -93,16 +92,13 @@ def run(
         Map(output, "information value"),
         Map(zone, "favourable zone", {0: "other", 1: "favourable"}),
     )
-    with stage(0.6, 0.95):
+    with meanwhile() as pool, stage(0.85, 0.95):
+        page = pool.submit(information_report, learner, data, output) if report else None
         maps.write(learner.tiles(data.layers))
+        if report and page:
+            page.result().save(report)
     shown = maps.shown()
     if weights:
         write_layer(weights, table)
         shown.append(Shown(weights, "Information value weights", ""))
-    if report:
-        page = weighing_report(learner, data, output, {"Markers": markers or "automatic classes"})
-        scores = learner.score(learner.values_)
-        ranking = Ranking(data.known.ore, scores, data.known.learning_weight)
-        weights_sections(page, table, ranking, learner.threshold_)
-        page.save(report)
     return Result(shown, learner.figures_ | {"THRESHOLD": learner.threshold_})

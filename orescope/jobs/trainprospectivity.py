@@ -113,6 +113,6 @@ def run(
     with meanwhile() as pool, stage(0.7, 0.98, "Scoring every block." if output else ""):
         page = pool.submit(training_report, learner, data, study, output) if report else None
         shown = write_scores(learner, data.layers, output, uncertainty, unfamiliar)
-    if report and page:
-        page.result().save(report)
+        if report and page:
+            page.result().save(report)
     return Result(shown, learner.figures_ | {"RANDOM_SPLIT_AUC": study.random_split.auc})

@@ -1,15 +1,23 @@
 """Report parts for information value."""
 
-import numpy as np
-import pandas as pd
+from pathlib import Path
 
+import numpy as np
+
+from ..prospectivity.evidence import Evidence
+from ..prospectivity.information import InformationValue
 from ..validation.metrics import Ranking
 from .page import Report, titled
+from .skill import weighing_report
 
 
-def weights_sections(
-    report: Report, table: pd.DataFrame, ranking: Ranking, threshold: float
-) -> None:
+def information_report(
+    learner: InformationValue, evidence: Evidence, scores: Path | None
+) -> Report:
+    settings = {"Markers": learner.markers or "automatic classes"}
+    report = weighing_report(learner, evidence, scores, settings)
+    known, table, threshold = evidence.known, learner.table(), learner.threshold_
+    ranking = Ranking(known.ore, learner.score(learner.values_), known.learning_weight)
     kept = int((ranking.thresholds >= np.float32(threshold)).sum())
     hits, misses = ranking.hits[kept], ranking.misses[kept]
     report.section(
@@ -36,3 +44,4 @@ def weights_sections(
         "ground: 0.3 means twice the usual chance of ore. With known samples, a cell is a sample.",
     )
     report.table(table.rename(columns=titled))
+    return report
