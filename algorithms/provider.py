@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
 from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
@@ -64,12 +63,6 @@ class ReadyModel(Guessing, QgsProcessingModelAlgorithm):
         # A later step reads these, whether or not the user keeps them.
         needed = {name: parameters.get(name) or "TEMPORARY_OUTPUT" for name in READ_LATER}
         results = super().processAlgorithm(shown | parameters | needed, context, feedback)
-        # A model loads only its destinations, and the grades lie in a folder.
-        steps = results.get("CHILD_RESULTS", {})
-        grades = {path: Path(path).stem for path in steps.get("krige", {}).get("LAYERS", [])}
-        if simulated := steps.get("simulate"):
-            grades = {simulated["CHANCE"]: "Chance of ore", simulated["MEAN"]: "Simulated mean"}
-        loading.add_below(context, grades, self.displayName())
         loading.lower(context, results.get("geology") or "")
         return results
 

@@ -26,6 +26,7 @@ from .styles import storage
 from .styles.rasters import is_shade
 
 PLACE = "orescope/place"  # a layer's property: its position among the results of its tool
+SHOWS_FOLDERS = "orescope_shows_folders"  # a model's variable: load what its steps put in folders
 BELOW = 100  # a place after those of any one tool
 
 
@@ -150,14 +151,6 @@ def withdraw(context: QgsProcessingContext, uri: str) -> None:
         context.setLayersToLoadOnCompletion(queued)
 
 
-def add_below(context: QgsProcessingContext, titles: dict[str, str], model: str) -> None:
-    """Queue rasters that a model's step wrote into a folder, by path, under the model's own."""
-    for place, (path, title) in enumerate(titles.items() if context.project() else [], BELOW):
-        details = QgsProcessingContext.LayerDetails(title, context.project(), title)
-        context.addLayerToLoadOnCompletion(path, details)
-        dress(context, path, title, model, False, place)
-
-
 def lower(context: QgsProcessingContext, uri: str) -> None:
     """Keep one of a model's rasters from covering its main result."""
     if context.willLoadLayerOnCompletion(uri):
@@ -170,7 +163,9 @@ def dress(
     """`add` queues a layer that has no destination of its own to ask for that."""
     if project := context.project():
         in_main_thread(partial(_restyle_loaded, project, place_of(uri)))
-    if add and context.project() and not in_model(context):
+    if add and in_model(context):
+        add, place = bool(context.expressionContext().variable(SHOWS_FOLDERS)), BELOW + place
+    if add and context.project():
         context.addLayerToLoadOnCompletion(
             uri, QgsProcessingContext.LayerDetails(title, context.project(), title)
         )

@@ -5,6 +5,7 @@ from typing import Any
 from headless import start_qgis
 from orescope_qgis.algorithms import parameters
 from orescope_qgis.algorithms.provider import IF_GIVEN, RESOURCES
+from orescope_qgis.bridge.loading import SHOWS_FOLDERS
 from qgis.core import (
     QgsProcessingModelAlgorithm,
     QgsProcessingModelChildAlgorithm,
@@ -165,6 +166,8 @@ def write(title: str, text: str, inputs: list[Any], steps: dict[str, Any], **onl
         step.setModelOutputs(outputs)
         model.addChildAlgorithm(step)
         top += max(120, 45 * len(results))
+    if "composite" in steps:  # the grades lie in a folder, and a model loads only its destinations
+        model.setVariables({SHOWS_FOLDERS: True})
     model.updateDestinationParameters()
     model.setOutputOrder(
         ["planholes:OUTPUT"] * ("planholes" in steps)

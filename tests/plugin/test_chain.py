@@ -124,7 +124,7 @@ def test_the_model_of_a_plan_loads_styled_holes_over_the_simulation(tables, tmp_
     layers = run_and_load(
         "drillholestoplan", **tables, **ORE, **outputs, BUDGET=1500, BLOCK_SIZE=50
     )
-    assert {"Planned holes", "Chance of ore", "Simulated mean"} <= set(layers)
+    assert {"Planned holes", "Chance of 0.3 Cu_pct", "Cu_pct, simulated mean"} <= set(layers)
     holes = layers["Planned holes"]
     assert holes.renderer().type() == "RuleRenderer"
     assert 0 < sum(length for (length,) in rows(holes, "length")) <= 1500
