@@ -118,20 +118,27 @@ def _mesh_elevations(triangles: np.ndarray, faces: Any, xy: np.ndarray) -> np.nd
     return result
 
 
-def _refuse_another_datum(
-    name: str, collars: np.ndarray, ground: np.ndarray, offset: float
-) -> None:
-    """Collars in a pit or underground are off the surface too, but do not follow its relief."""
+def check_datum(name: str, collars: np.ndarray, ground: np.ndarray, tolerated: float) -> str:
+    """A caution if the collars' elevations are not the ground's. It is refused if surely wrong.
+
+    Collars in a pit or underground are off the surface too, but do not follow its relief.
+    """
     collars, ground = collars[np.isfinite(ground)], ground[np.isfinite(ground)]
+    if not len(ground) or abs(offset := np.median(collars - ground)) <= tolerated:
+        return ""
+    apart = f"{abs(offset):.0f} {'above' if offset > 0 else 'below'}"
     for scale in (1, FOOT, 1 / FOOT) if len(collars) >= FEWEST_COLLARS else ():
         shift = collars - scale * ground
         if shift.std() < min(abs(offset), collars.std() * 2) / 10:
             change = f"multiply it by {scale:.5g}, and " * (scale != 1)
             raise InputError(
-                f"The collars follow the relief of '{name}', but lie {abs(offset):.0f} "
-                f"{'above' if offset > 0 else 'below'} it, so it has another unit or datum. In the "
-                f"Block calculator, {change}add {np.median(shift):.0f}."
+                f"The collars follow the relief of '{name}', but lie {apart} it, so it has another "
+                f"unit or datum. In the Block calculator, {change}add {np.median(shift):.0f}."
             )
+    return (
+        f"Collars lie about {apart} '{name}'. Unless that ground was mined, check the unit and "
+        "datum of both."
+    )
 
 
 def _under(
@@ -154,16 +161,8 @@ def _under(
             name,
             100 * missing.mean(),
         )
-    apart = (collars[:, 2] - at_collars)[np.isfinite(at_collars)]
-    if len(apart) and abs(offset := np.median(apart)) > max(grid.block_height, 5):
-        _refuse_another_datum(name, collars[:, 2], at_collars, offset)
-        log.warning(
-            "Collars lie about %.0f %s '%s'. Unless that ground was mined, check the unit and "
-            "datum of both.",
-            abs(offset),
-            "above" if offset > 0 else "below",
-            name,
-        )
+    if caution := check_datum(name, collars[:, 2], at_collars, max(grid.block_height, 5)):
+        log.warning("%s", caution)
     assert blocks.ground is not None
     assert grid.z_top is not None
     if (

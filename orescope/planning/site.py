@@ -19,7 +19,7 @@ from ..drillholes.problems import Problems
 from ..drillholes.surveys import read_stations
 from ..drillholes.units import Units
 from ..feedback import InputError, check_limit, log, some
-from ..geostats.blocks import surface
+from ..geostats.blocks import check_datum, surface
 from ..geostats.ground import ground_surface, surface_collars
 from ..io.rasters import RasterInput
 from ..io.shapes import read_area
@@ -41,6 +41,7 @@ class Site:
     collars: np.ndarray  # of the old holes at the surface
     elevations: Callable[[np.ndarray], np.ndarray] | None  # of the topography, NaN past its edge
     no_go: shapely.Geometry | None
+    caution: str  # if the old collars do not lie on the topography
 
     @classmethod
     def read(
@@ -59,11 +60,14 @@ class Site:
             old = lines + old[np.flatnonzero(~np.isin(old.names, lines.names))]
         points = old.points(4 * FINE_STEP * metre)
         collars = surface_collars(Samples(points.xyz, points.depth, points.hole), points.depth)
-        elevations = surface(topography, crs)[1] if topography else None
-        if elevations and np.isnan(elevations(collars)).all():
-            raise InputError("The topography has no elevation at any collar. Check its CRS.")
+        elevations, caution = None, ""
+        if topography:
+            name, elevations = surface(topography, crs)
+            if np.isnan(ground := elevations(collars)).all():
+                raise InputError("The topography has no elevation at any collar. Check its CRS.")
+            caution = check_datum(name, collars[:, 2], ground, OFF_THE_GROUND * metre)
         areas = None if no_go is None else shapely.union_all(read_area(no_go, crs))
-        return cls(crs, metre, old, collars, elevations, areas)
+        return cls(crs, metre, old, collars, elevations, areas, caution)
 
     def ground(self, xy: np.ndarray, is_needed: bool = True) -> np.ndarray:
         """Past the topography it is that of the collars if it `is_needed`, and otherwise NaN."""
@@ -73,19 +77,6 @@ class Site:
         if is_needed and (missing := np.isnan(found)).any():
             found[missing] = ground_surface(self.collars, xy[missing])
         return found
-
-    @cached_property
-    def caution(self) -> str:
-        """A sentence, if the old collars do not lie on the topography."""
-        offset = (
-            float(np.median(self.collars[:, 2] - self.ground(self.collars[:, :2]))) / self.metre
-        )
-        if abs(offset) < OFF_THE_GROUND:
-            return ""
-        return (
-            f"The old collars lie about {abs(offset):,.0f} m {'above' if offset > 0 else 'below'} "
-            "the topography. Unless that ground has changed, mend its datum and plan again."
-        )
 
     def remarks(self, holes: Holes) -> np.ndarray:
         """A few words for each collar that is far from the ground, as after a slip in typing."""

@@ -8,17 +8,16 @@ import numpy as np
 import scipy
 import shapely
 
-from ..data.coordinates import reproject
 from ..data.grid import Grid, shape_of
 from ..data.layer import Layer, by_window
 from ..data.samples import Samples, hole_tree
-from ..drillholes.trajectory import ragged_range
 from ..feedback import InputError, log
 from ..geostats.ground import surface_collars
 from ..geostats.pattern import Pattern
 from ..geostats.recipes import Kriged
 from ..geostats.surroundings import Surroundings
 from ..io.tables import TableInput, read_table
+from ..planning.holes import Holes
 from .bodies import among
 from .calibration import capped
 from .labels import cutoff_for, points_on
@@ -193,26 +192,12 @@ def read_drilling(
 def _along(source: TableInput, grid: Grid) -> Samples:
     """Points on each trace, close enough together that they miss no block."""
     table = read_table(source, "the traces")
-    lines, owner = shapely.get_parts(
-        [] if table.geometry is None else table.geometry, return_index=True
-    )
-    is_lines = len(lines) and (shapely.get_dimensions(lines) == 1).all()
-    if not is_lines or (grid.is_3d and not shapely.has_z(lines).all()):
-        raise InputError(
-            f"'{table.name}' does not hold 3D lines. Give the traces that Desurvey wrote."
-        )
-    xyz, line = shapely.get_coordinates(lines, include_z=True, return_index=True)
-    xyz = reproject(np.nan_to_num(xyz) * [1, 1, grid.is_3d], table.crs, grid.crs)
-    starts = np.flatnonzero(line[1:] == line[:-1])
-    steps = xyz[starts + 1] - xyz[starts]
-    apart = grid.spacing[0 if grid.is_3d else 1 :].min() / 2
-    counts = (np.linalg.norm(steps, axis=1) // apart).astype(int) + 1
-    segment, number = ragged_range(counts)
-    points = xyz[starts[segment]] + steps[segment] * ((number + 0.5) / counts[segment])[:, None]
-    column = table.find("hole")
-    names = table.labels(column) if column else np.array([f"row {row}" for row in table.rows])
-    holes = names[owner[np.r_[line, line[starts[segment]]]]].astype(str)
-    return Samples(np.r_[xyz, points], np.zeros(len(holes)), holes)
+    if not grid.is_3d and table.geometry is not None:
+        table = replace(table, geometry=shapely.force_3d(table.geometry))
+    holes = Holes.of_lines(table, grid.crs)
+    points = holes.points(grid.spacing[0 if grid.is_3d else 1 :].min() / 2)
+    names = holes.names[np.r_[holes.hole, points.hole]]
+    return Samples(np.r_[holes.xyz, points.xyz] * [1, 1, grid.is_3d], np.zeros(len(names)), names)
 
 
 def _joined(lines: Samples, samples: Samples) -> Samples:

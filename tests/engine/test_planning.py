@@ -146,7 +146,7 @@ def test_ground_on_another_datum_is_named_in_the_verdict(plan, tmp_path):
     low = plan(
         topography=write_raster(tmp_path / "dem.tif", np.full((2, 2), 850), None, place, CRS)
     )
-    assert "150 m above the topography" in plan_verdict(low, None)
+    assert "150 above 'dem'" in plan_verdict(low, None)
 
 
 def test_a_hole_from_elsewhere_may_not_start_beside_an_old_one(plan, drilled):
