@@ -1,7 +1,8 @@
 """What every kind of kriging shares: points and blocks go through one method, a batch at a time."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
@@ -11,6 +12,7 @@ from ..data.grid import Grid, Window, first_cell, shape_of
 from ..parallel import in_threads
 
 BATCH_BITS = 15
+POINTS_AT_ONCE, GROUPS_AT_ONCE = 8192, 32
 
 
 @dataclass(frozen=True)
@@ -19,11 +21,12 @@ class TargetBatch:
 
     xyz: np.ndarray
     slots: np.ndarray  # in that octree
-    left_out: int | None = None  # the group of samples that they may not see
+    left_out: np.ndarray | None = None  # the group of samples that each may not see, in runs
     spacing: float = 0.0  # of the blocks, if they fill a part of a grid
 
     def __getitem__(self, rows: np.ndarray) -> TargetBatch:
-        return replace(self, xyz=self.xyz.take(rows, axis=0), slots=self.slots[rows])
+        left_out = None if self.left_out is None else self.left_out[rows]
+        return TargetBatch(self.xyz.take(rows, axis=0), self.slots[rows], left_out, self.spacing)
 
 
 class Interpolator(ABC):
@@ -36,20 +39,11 @@ class Interpolator(ABC):
     def predict(self, xyz: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
         """At points, each without the samples of its own group if `groups` are given."""
         result = np.empty((len(xyz), self.width))
-        if not len(xyz):
-            return result
-        group = np.zeros(len(xyz), int) if groups is None else groups
-        order = np.lexsort((z_order(xyz), group))
-        size = 2**BATCH_BITS
-        runs = np.split(order, np.flatnonzero(np.diff(group[order])) + 1)
 
-        def krige(rows: np.ndarray) -> None:
-            left_out = None if groups is None else groups[rows[0]]
-            result[rows] = self.estimate(TargetBatch(xyz[rows], np.arange(len(rows)), left_out))
+        def krige(part: tuple[np.ndarray, TargetBatch]) -> None:
+            result[part[0]] = self.estimate(part[1])
 
-        in_threads(
-            krige, (run[start : start + size] for run in runs for start in range(0, len(run), size))
-        )
+        in_threads(krige, batches(xyz, groups))
         return result
 
     def predict_grid(
@@ -80,14 +74,30 @@ class Interpolator(ABC):
             if len(slots):
                 xyz = offsets.take(slots, axis=0) + grid.centres(start + corner)
                 cells = steps[slots] + np.ravel_multi_index(corner, shape)
-                result.reshape(-1, self.width)[cells] = self.estimate(
-                    TargetBatch(xyz, slots, None, spacing)
-                )
+                found = self.estimate(TargetBatch(xyz, slots, None, spacing))
+                _rows(result)[cells] = _rows(np.ascontiguousarray(found, result.dtype))
 
         in_threads(
             krige, product(*(range(0, n, side) for n, side in zip(shape, sides, strict=True)))
         )
         return result
+
+
+def _rows(array: np.ndarray) -> np.ndarray:
+    """A view with each row as one item, which numpy copies far faster."""
+    return array.reshape(-1, copy=False).view(f"V{array.shape[-1] * array.itemsize}")
+
+
+def batches(xyz: np.ndarray, groups: np.ndarray | None) -> Iterator[tuple[np.ndarray, TargetBatch]]:
+    """Of scattered points, each with its rows."""
+    if not len(xyz):
+        return
+    group = np.zeros(len(xyz), int) if groups is None else np.unique(groups, return_inverse=True)[1]
+    order = np.argsort(group << 30 | z_order(xyz), kind="stable")
+    for run in np.split(order, np.flatnonzero(np.diff(group[order] // GROUPS_AT_ONCE)) + 1):
+        for rows in np.array_split(run, -(-len(run) // POINTS_AT_ONCE)):
+            slots = np.arange(len(rows)) - np.searchsorted(group[rows], group[rows])
+            yield rows, TargetBatch(xyz[rows], slots, None if groups is None else groups[rows])
 
 
 @cache

@@ -1,8 +1,9 @@
 """Ordinary point and block kriging with a local search."""
 
 from copy import copy
+from dataclasses import replace
 from itertools import product
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..data.grid import Grid
 from ..data.samples import Samples, families, middles, places
 from .interpolator import Interpolator, TargetBatch
 from .search import Neighbourhood, Search
-from .variogram import MODELS, Variogram
+from .variogram import MODELS, Structure, Variogram
 
 GAUSSIAN_NUGGET = 1e-6  # of the sill: with none, the Gaussian model's systems are singular
 POINT = np.zeros((1, 3))
@@ -21,6 +22,23 @@ def block_nodes(grid: Grid, discretisation: int) -> np.ndarray:
     """Equally weighted points in a block, relative to its centre."""
     steps = (np.arange(discretisation) + 0.5) / discretisation - 0.5
     return np.array(list(product(steps if grid.is_3d else [0.0], steps, steps))) @ grid.axes
+
+
+def _paired(structures: tuple[Structure, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of `systems.Pair`, and their matrices. One with no partner has a second sill of 0."""
+    alike: dict[tuple[Any, ...], list[Structure]] = {}
+    for each in structures:
+        ratios = (round(length / each.ranges[0], 14) for length in each.ranges)
+        alike.setdefault((each.model, *ratios, *each.angles), []).append(each)
+    pairs = [
+        pair
+        for own in alike.values()
+        for pair in zip(own[::2], [*own[1::2], replace(own[0], sill=0)], strict=False)
+    ]
+    rows = [
+        (list(MODELS).index(a.model), a.sill, b.sill, a.ranges[0] / b.ranges[0]) for a, b in pairs
+    ]
+    return np.array(rows, float), np.array([first.matrix for first, _ in pairs])
 
 
 class OrdinaryKriging(Interpolator):
@@ -93,14 +111,16 @@ class OrdinaryKriging(Interpolator):
         models = [structure.model for structure in variogram.structures]
         nugget = max(variogram.nugget, GAUSSIAN_NUGGET * variogram.sill * ("gaussian" in models))
         point_nugget = float(nugget * (len(nodes) == 1))
+        pairs, matrices = _paired(variogram.structures)
         self._model = (
-            float(nugget),
+            float(nugget + sum(each.sill for each in variogram.structures)),
             point_nugget,
-            np.array([list(MODELS).index(model) for model in models]),
-            np.array([structure.sill for structure in variogram.structures], dtype=float),
-            np.array([structure.matrix for structure in variogram.structures]),
-            used,
-            float(variogram.covariance(nodes[:, None] - nodes).mean() + point_nugget),
+            pairs,
+            matrices,
+            np.ascontiguousarray(used @ matrices.mT),
+            float(variogram.covariance(nodes[:, None] - nodes).mean())
+            if len(nodes) > 1
+            else variogram.sill - variogram.nugget + point_nugget,
         )
 
     def estimate(self, batch: TargetBatch) -> np.ndarray:
@@ -125,10 +145,10 @@ class OrdinaryKriging(Interpolator):
             near.fewest,
             near.xyz,
             self.values_,
+            np.array([self.floor_, self.ceiling_]),
             self._fingerprints,
             *self._model,
         )
-        np.clip(result[:, :count], self.floor_, self.ceiling_, out=result[:, :count])
         if self.width > count + 2:
             holes = np.arange(len(near.xyz)) if near.holes is None else near.holes
             add_support(result, found, targets, near.xyz, holes.astype(np.int32), self.support)

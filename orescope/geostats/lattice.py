@@ -6,85 +6,80 @@ import numpy as np
 
 from ..kernels import kernel
 from .interpolator import TargetBatch, z_order
+from .lanes import WIDTH, inlined, load, spread, store
+
+COARSER = 1.25  # than the blocks; a finer lattice would not halve the work
 
 
 def smooth(
     field: Callable[[TargetBatch], np.ndarray], batch: TargetBatch, step: float
 ) -> np.ndarray:
     """The lattice lies on multiples of `step`, so that batches agree where they meet."""
-    if not 0 < 1.5 * batch.spacing <= step:
+    if not 0 < COARSER * batch.spacing <= step:
         return field(batch)
-    position = batch.xyz / step
-    low, shape = _box(position)
-    used = _corners(position, low, shape)
+    low, used = _corners(batch.xyz, step)
     xyz = (np.argwhere(used) + low) * step
     order = np.argsort(z_order(xyz), kind="stable")
-    index = np.zeros(used.shape, np.int32)
+    index = np.zeros(used.shape, np.uint32)
     index[used] = np.argsort(order)
-    values = field(TargetBatch(xyz[order], np.arange(len(xyz))))
-    return _interpolate(position, low, index, values.astype(np.float32))
+    values = field(TargetBatch(xyz.take(order, axis=0), np.arange(len(xyz))))
+    padded = np.zeros((len(values), -(-values.shape[1] // WIDTH) * WIDTH))
+    padded[:, : values.shape[1]] = values
+    return _interpolate(batch.xyz, step, low, index, padded, values.shape[1])
+
+
+@inlined
+def _along(position: float) -> tuple[np.uint32, np.uint32, float]:
+    """The nodes on either side, and the second one's share. On a map they are the same node."""
+    first = np.uint32(position)
+    return first, np.uint32(first + (position > first)), position - first
 
 
 @kernel
-def _box(position: np.ndarray) -> tuple[np.ndarray, tuple[int, int, int]]:
-    low = np.array([np.floor(position[:, axis].min()) for axis in range(3)])
-    size = [int(position[:, axis].max() - low[axis]) + 2 for axis in range(3)]
-    return low, (size[0], size[1], size[2])
-
-
-@kernel
-def _corners(position: np.ndarray, low: np.ndarray, shape: tuple[int, int, int]) -> np.ndarray:
-    used = np.zeros(shape, np.bool_)
-    for x, y, z in position:
-        i, j, k = int(x - low[0]), int(y - low[1]), int(z - low[2])
-        for corner in range(8 if z - low[2] > k else 4):  # a map has no upper corners
-            used[i + (corner & 1), j + (corner >> 1 & 1), k + (corner >> 2)] = True
-    return used
+def _corners(xyz: np.ndarray, step: float) -> tuple[np.ndarray, np.ndarray]:
+    """The lattice's lowest node, in steps, and which of its nodes are needed."""
+    low, size = np.empty(3), np.empty(3, np.int64)
+    for axis in range(3):
+        least = most = xyz[0, axis]
+        for row in range(len(xyz)):
+            least, most = min(least, xyz[row, axis]), max(most, xyz[row, axis])
+        low[axis] = np.floor(least / step)
+        size[axis] = int(most / step - low[axis]) + 2
+    used = np.zeros((size[0], size[1], size[2]), np.bool_)
+    for row in range(len(xyz)):
+        west, east, _ = _along(xyz[row, 0] / step - low[0])
+        south, north, _ = _along(xyz[row, 1] / step - low[1])
+        below, above, _ = _along(xyz[row, 2] / step - low[2])
+        used[west, south, below] = used[west, north, below] = True
+        used[east, south, below] = used[east, north, below] = True
+        used[west, south, above] = used[west, north, above] = True
+        used[east, south, above] = used[east, north, above] = True
+    return low, used
 
 
 @kernel
 def _interpolate(
-    position: np.ndarray, low: np.ndarray, index: np.ndarray, values: np.ndarray
+    xyz: np.ndarray, step: float, low: np.ndarray, index: np.ndarray, values: np.ndarray, width: int
 ) -> np.ndarray:
-    result = np.zeros((len(position), values.shape[1]), np.float32)
-    for row in range(len(position)):
-        x, y, z = position[row, 0] - low[0], position[row, 1] - low[1], position[row, 2] - low[2]
-        for corner in range(8 if z > int(z) else 4):
-            i, j, k = int(x) + (corner & 1), int(y) + (corner >> 1 & 1), int(z) + (corner >> 2)
-            weight = np.float32((1 - abs(x - i)) * (1 - abs(y - j)) * (1 - abs(z - k)))
-            node = index[i, j, k]
-            for column in range(values.shape[1]):
-                result[row, column] += weight * values[node, column]
+    """The first `width` columns of `values`, whose rows are whole lanes."""
+    result, found = np.empty((len(xyz), width)), np.empty(values.shape[1])
+    parts = values.shape[1] // WIDTH
+    for row in range(len(xyz)):
+        west, east, x = _along(xyz[row, 0] / step - low[0])
+        south, north, y = _along(xyz[row, 1] / step - low[1])
+        below, above, z = _along(xyz[row, 2] / step - low[2])
+        for part in range(parts):
+            total = spread(0.0)
+            for corner in range(4):
+                i, j = east if corner & 1 else west, north if corner & 2 else south
+                share = (x if corner & 1 else 1 - x) * (y if corner & 2 else 1 - y)
+                lower = load(values, index[i, j, below] * parts + part)
+                upper = load(values, index[i, j, above] * parts + part)
+                total += share * (lower + z * (upper - lower))
+            store(found, part, total)
+        for column in range(width):
+            result[row, column] = found[column]
     return result
-
-
-@kernel
-def strongest(weights: np.ndarray, count: int, least: float) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's `count` largest columns, and their shares, which change smoothly between rows.
-
-    Together they keep their weight. A share falls to 0 as its weight falls to that of the first
-    column left out, and all do as their lead over it falls under `least`.
-    """
-    columns = np.zeros((len(weights), count), np.int32)
-    shares = np.zeros((len(weights), count), np.float32)
-    best, where = np.empty(count + 1, np.float32), np.zeros(count + 1, np.int32)
-    for row in range(len(weights)):
-        best[:] = 0
-        for column in range(weights.shape[1]):
-            weight = weights[row, column]
-            if weight > best[count]:
-                place = count
-                while place > 0 and weight > best[place - 1]:
-                    best[place], where[place] = best[place - 1], where[place - 1]
-                    place -= 1
-                best[place], where[place] = weight, column
-        total = lead = 0.0
-        for rank in range(count):
-            total, lead = total + best[rank], lead + best[rank] - best[count]
-        for rank in range(count):
-            columns[row, rank] = where[rank]
-            shares[row, rank] = (best[rank] - best[count]) * total / max(lead, least)
-    return columns, shares
 
 
 @kernel

@@ -17,10 +17,11 @@ import scipy
 from ..data.grid import Grid
 from ..data.provenance import Recorded
 from ..data.samples import Samples
-from .interpolator import Interpolator, TargetBatch
+from ..parallel import in_threads
+from .interpolator import Interpolator, TargetBatch, batches
 from .kriging import OrdinaryKriging
 from .pattern import Pattern
-from .search import Search
+from .search import EVERYWHERE, Neighbourhood, Search
 from .variogram import Triple, Variogram, angles_of, principal_axes
 
 FLATNESS, LENGTHINESS = 6.0, 4.0  # of a disc and of a rod
@@ -103,7 +104,7 @@ def _refined(start: Shape, error: Callable[[Shape], float]) -> list[Shape]:
             for side in _square_to(pole)
             for sign in (-1, 1)
         ]
-        pole = min(poles, key=lambda each: error(disc(each, 2 * FLATNESS)))
+        pole = poles[np.argmin(in_threads(error, [disc(each, 2 * FLATNESS) for each in poles]))]
     return [disc(pole), disc(pole, 2 * FLATNESS)]
 
 
@@ -150,8 +151,13 @@ class LocalKriging(Interpolator):
         step: float,
         gain: float | None = None,  # the share of held-out squared error that they remove
     ) -> None:
-        self.sphere, self.members, self.weights = sphere, members, weights.astype(np.float32)
-        self.tree, self.step, self.gain = scipy.spatial.KDTree(nodes), step, gain
+        self.sphere, self.members, self.weights = (
+            sphere,
+            members,
+            np.ascontiguousarray(weights, np.float32),
+        )
+        self.nodes = Neighbourhood(Search((EVERYWHERE,) * 3, neighbours=6), nodes, None, None)
+        self.step, self.gain = step, gain
         self.width, self.variogram, self.search = sphere.width, sphere.variogram, sphere.search
         self.shortest = min(each.shortest for each in members)
 
@@ -181,15 +187,20 @@ class LocalKriging(Interpolator):
         # Chances of classes are on one scale already; a grade and its logarithm are not.
         scales = np.ones(count) if (trial.ceiling_ == 1).all() else 1 / samples.values.var(axis=0)
 
+        parts = list(batches(xyz, fold[rows]))
+
         @cache
         def left_out(shape: Shape | None) -> np.ndarray:
-            found = (_shaped(trial, shape) if shape else trial).predict(xyz, fold[rows])[:, :count]
+            kriging, found = _shaped(trial, shape) if shape else trial, np.empty(values.shape)
+            for places, batch in parts:
+                found[places] = kriging.estimate(batch)[:, :count]
             return np.where(np.isnan(found), values.mean(axis=0), found)
 
         def error(shape: Shape | None) -> float:
             return float(((left_out(shape) - values) ** 2 @ scales).sum())
 
         shapes = _trial_shapes(samples.is_3d)
+        in_threads(left_out, [None, *shapes])
         if samples.is_3d and error(best := min(shapes[:DISCS], key=error)) < CLEAR * error(None):
             shapes += _refined(best, error)
         estimates = np.array([left_out(shape) for shape in (None, *shapes)])
@@ -222,26 +233,27 @@ class LocalKriging(Interpolator):
         return other
 
     def estimate(self, batch: TargetBatch) -> np.ndarray:
+        from .blending import add_change
         from .lattice import smooth
 
         result = self.sphere.estimate(batch)
         columns, shares = _shares(smooth(self._weights_at, batch, self.step))
-        plain = result[:, :-2].copy()
+        plain = result.copy()
         active = np.flatnonzero(shares)
         active = active[np.argsort(columns.ravel()[active].astype(np.uint8), kind="stable")]
         ends = np.bincount(columns.ravel()[active], minlength=len(self.members)).cumsum()
         for member, places in zip(self.members, np.split(active, ends[:-1]), strict=True):
             if len(rows := places // BLENDED):
-                change = member.estimate(batch[rows]) - plain.take(rows, axis=0)
-                change[np.isnan(change[:, 0])] = 0  # a flat ellipsoid may find no sample
-                result[rows, :-2] += shares.ravel()[places, None] * change
+                add_change(
+                    result, plain, rows, shares.ravel()[places], member.estimate(batch[rows])
+                )
         return result
 
     def _weights_at(self, batch: TargetBatch) -> np.ndarray:
-        distance, nodes = self.tree.query(batch.xyz, np.arange(min(6, self.tree.n)) + 1)
-        nearness = 1 / (distance + self.step / 2) ** 2
-        nearness /= nearness.sum(axis=1, keepdims=True)
-        return np.einsum("ij,ijk->ik", nearness.astype(np.float32), self.weights[nodes])
+        from .blending import by_nearness
+
+        targets, found = self.nodes.of(batch)
+        return by_nearness(targets, found, self.nodes.xyz, self.weights, float(self.step / 2))
 
     def commonest(self) -> tuple[np.ndarray, bool]:
         """The most used ellipsoid's pole or, if it is a rod, its axis; and whether it is a rod."""
@@ -259,14 +271,14 @@ def _weights(errors: np.ndarray, judges: np.ndarray, counts: np.ndarray) -> np.n
     local = mean @ errors + DEPOSIT_WIDE * errors.mean(axis=0) + 1e-300
     weights = (local.min(axis=1, keepdims=True) / local) ** SHARPNESS
     total = SPHERE_WEIGHT * weights[:, 0] + np.sort(weights[:, 1:])[:, -BLENDED:].sum(axis=1)
-    return (weights[:, 1:] / total[:, None]).astype(np.float32)
+    return weights[:, 1:] / total[:, None]
 
 
 def _shares(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The members that are blended at each target, and their shares. Slight ones are left out."""
-    from .lattice import strongest
+    from .blending import strongest
 
-    columns, shares = strongest(weights, BLENDED, LEAST_LEAD)
+    columns, shares = strongest(np.ascontiguousarray(weights), BLENDED, LEAST_LEAD)
     return columns, np.minimum(shares, np.maximum(2 * (shares - LEAST_SHARE), 0))
 
 

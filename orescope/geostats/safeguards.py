@@ -73,45 +73,37 @@ class SafeKriging(Interpolator):
         return other
 
     def estimate(self, batch: TargetBatch) -> np.ndarray:
-        around, limits = self.surroundings.estimate(batch), self.extrapolation
-        result = np.full((len(around), self.width), np.nan)
+        from .blending import faded
+
+        around, limits, pattern = (
+            self.surroundings.estimate(batch),
+            self.extrapolation,
+            self.pattern,
+        )
         is_drawn = (around[:, -1] < limits.reach) | self.surroundings.is_enclosed(around)
-        if not len(rows := np.flatnonzero(is_drawn)):
-            return result
-        around, kriged = around.take(rows, axis=0), np.full((len(rows), self.width - 1), np.nan)
-        kriged[:, -2], kriged[:, -1] = 0, around[:, -3]
         # The overhang is measured from averaged samples, which lie a little inside the real ones.
-        if len(near := np.flatnonzero(around[:, -1] < limits.fade + self.pattern.gap / 4)):
-            kriged[near] = self._kriged(batch[rows[near]])
-        values, (variance, slope, holes, distance) = kriged[:, :-4], kriged[:, -4:].T
-        overhang, is_kriged = np.fmin(around[:, -1], distance), ~np.isnan(variance)
-        trust = (1 - overhang / limits.fade).clip(0, 1) * is_kriged
-        np.nan_to_num(kriged[:, :-2], copy=False)
-        mean = self.local_mean(around[:, : self.count])
-        kept = (1 - overhang[:, None] / (limits.fade * self.lasting)).clip(0, 1)
-        values += (1 - kept * is_kriged[:, None]) * (mean - values)
-        variance += (1 - trust) * np.maximum(
-            self.variogram.sill - self.variogram.nugget - variance, 0
+        is_near = is_drawn & (around[:, -1] < limits.fade + pattern.gap / 4)
+        near = batch if is_near.all() else batch[np.flatnonzero(is_near)]
+        return faded(
+            self._kriged(near) if len(near.xyz) else np.empty((0, self.kriging.width)),
+            is_near,
+            is_drawn,
+            around,
+            np.ascontiguousarray(self.local_mean(around[:, : self.count])),
+            self.lasting,
+            float(limits.fade),
+            float(self.variogram.sill - self.variogram.nugget),
+            pattern.spacing,
+            pattern.gap,
+            self.is_bounded,
         )
-        slope[:] = slope.clip(0, 1) * trust
-        result[rows, :-1] = kriged
-        spacing = self.pattern.spacing
-        is_supported = overhang < min(limits.fade, self.pattern.gap) / 2
-        result[rows, -1] = (is_supported & is_kriged) * (
-            1
-            + ((holes >= 2) & (slope >= 0.5) & (distance <= 1.5 * spacing))
-            + ((holes >= 3) & (slope >= 0.8) & (distance <= 0.75 * spacing))
-        )
-        if self.is_bounded:
-            result[rows[~is_kriged]] = np.nan
-        return result
 
     def _kriged(self, batch: TargetBatch) -> np.ndarray:
         """Blocks far smaller than both the ranges and the hole spacing are interpolated."""
-        from .lattice import smooth
+        from .lattice import COARSER, smooth
 
         step = min(self.kriging.shortest, self.pattern.spacing) / DETAIL
-        if self.is_bounded or step < 2 * batch.spacing or not self.is_of_blocks:
+        if self.is_bounded or step < COARSER * batch.spacing or not self.is_of_blocks:
             return self.kriging.estimate(batch)
         kriged = smooth(self.kriging.estimate, batch, step)
         kriged[:, -2] = kriged[:, -2].round()

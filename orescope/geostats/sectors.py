@@ -1,7 +1,7 @@
 """The neighbour search with sectors: quadrants around the ellipsoid's minor axis, or octants.
 
 Each hole offers its nearest samples, each sector keeps the nearest of those offered, and the
-nearest of those kept are used. The octree is that of `neighbours`, but drops only whole holes:
+nearest of those kept are used. The octree drops only whole holes:
 without a hole's nearest samples, farther ones would be offered in their place.
 
 A sector's number has bit 0, 1 or 2 set where the sample is on the low side of that axis.
@@ -26,25 +26,63 @@ from .lanes import (
     store,
     tagged,
 )
-from .neighbours import (
+from .octree import (
     FAR,
     REACH,
     SLACK,
     clear,
     descend,
+    gaps,
     hole_end,
     insert,
     insert_at,
     load_targets,
     pass_down,
-    rival_bounds,
     split,
     store_chosen,
-    to_box,
     to_centre,
 )
 
 MARGIN = 1e-9  # a box's rounded sides must not decide a sector
+
+
+@inlined
+def _to_box(box: np.ndarray, samples: np.ndarray, sample: int, side: float) -> Lanes:
+    """Squared distance to the box's farthest (side 1) or nearest (side -1) point."""
+    x, y, z = gaps(box, samples, sample)
+    x = maximum(x + side * load(box, 3), 0.0)
+    y = maximum(y + side * load(box, 4), 0.0)
+    z = maximum(z + side * load(box, 5), 0.0)
+    return x * x + y * y + z * z
+
+
+@inlined
+def _rival_bounds(
+    box: np.ndarray, samples: np.ndarray, hole: np.ndarray, in_hole: np.ndarray, lower: np.ndarray
+) -> Lanes:
+    """The bound that `lower` must be under for a sample to be among its own hole's nearest.
+
+    Less the squared distance to one reference sample, squared distances are linear across the
+    box. Along a hole, that bounds them far more tightly than the box's own size does.
+    """
+    nearest, x, y, z = spread(FAR), spread(0.0), spread(0.0), spread(0.0)
+    for sample in hole:
+        distance = to_centre(box, samples, sample)
+        x = if_less(distance, nearest, samples[sample, 0], x)
+        y = if_less(distance, nearest, samples[sample, 1], y)
+        z = if_less(distance, nearest, samples[sample, 2], z)
+        nearest = minimum(distance, nearest)
+    clear(in_hole, FAR)
+    for index, sample in enumerate(hole):
+        swing = 2.0 * (
+            absolute(x - samples[sample, 0]) * load(box, 3)
+            + absolute(y - samples[sample, 1]) * load(box, 4)
+            + absolute(z - samples[sample, 2]) * load(box, 5)
+        )
+        distance = to_centre(box, samples, sample)
+        store(lower, index, distance - swing)
+        insert(in_hole, distance + swing)
+    return load(in_hole, len(in_hole) - 1) * SLACK + 1e-30
 
 
 @inlined
@@ -106,7 +144,7 @@ def _narrow(
     size: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     children = np.empty((WIDTH * len(nodes), 4), np.int64)
-    passed = np.empty(WIDTH * (nodes[:, 3] - nodes[:, 2]).sum() + 1, np.int32)
+    passed = np.empty(WIDTH * (nodes[:, 3] - nodes[:, 2]).sum() + 1, np.uint32)
     most = (nodes[:, 3] - nodes[:, 2]).max()
     lower, wanted = np.empty((most, WIDTH)), np.empty(most, np.uint8)
     reach, sides = np.empty((most, WIDTH)), np.empty((2 * most, WIDTH))
@@ -122,7 +160,7 @@ def _narrow(
         while start < last:
             end = hole_end(holes, candidates, start, last)
             hole, at = candidates[start:end], start - first
-            bound = rival_bounds(box, samples, hole, in_hole, lower)
+            bound = _rival_bounds(box, samples, hole, in_hole, lower)
             x0, x1 = _span(box, samples, hole, lower, bound, 0)
             y0, y1 = _span(box, samples, hole, lower, bound, 1)
             z0, z1 = _span(box, samples, hole, lower, bound, 2)
@@ -131,8 +169,8 @@ def _narrow(
             clear(in_hole, FAR)
             for index, sample in enumerate(hole):
                 wanted[at + index] = less_bits(load(lower, index), bound)
-                closest = minimum(closest, to_box(box, samples, sample, -1.0))
-                insert(in_hole, if_less(must, may, FAR, to_box(box, samples, sample, 1.0)))
+                closest = minimum(closest, _to_box(box, samples, sample, -1.0))
+                insert(in_hole, if_less(must, may, FAR, _to_box(box, samples, sample, 1.0)))
             for rank in range(min(per_hole, size)):
                 _keep(kept, size, sectors, must, load(in_hole, rank))
             store(reach, at, closest)
@@ -223,7 +261,12 @@ def _choose(
 
 
 def nearest_by_sector(
-    targets: np.ndarray, slots: np.ndarray, candidates: np.ndarray, *search: Any
+    targets: np.ndarray, slots: np.ndarray, roots: np.ndarray, candidates: np.ndarray, *search: Any
 ) -> np.ndarray:
-    """As `nearest`, whose arguments are followed by the count of sectors and the most in each."""
-    return _choose(targets, *descend(_narrow, targets, slots, candidates, search), *search)
+    """As `nearest`, but the candidates are samples.
+
+    `search` is the samples, their holes, how many to find, the most from one hole, the count of
+    sectors, and the most in each.
+    """
+    found = descend(_narrow, targets, slots, roots, candidates, 4 * search[2], *search)
+    return _choose(targets, *found, *search)

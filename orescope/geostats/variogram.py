@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
+from math import cos, radians, sin
 from typing import Any
 
 import numpy as np
@@ -25,13 +26,12 @@ def principal_axes(angles: Triple) -> np.ndarray:
     Angles are in degrees, as in GSLIB: the major axis's azimuth, its dip (negative down), and the
     roll about it.
     """
-    azimuth, dip, roll = np.radians(angles)
-    major = np.array([np.sin(azimuth) * np.cos(dip), np.cos(azimuth) * np.cos(dip), np.sin(dip)])
-    left = np.array([-np.cos(azimuth), np.sin(azimuth), 0])
-    up = np.array([-np.sin(azimuth) * np.sin(dip), -np.cos(azimuth) * np.sin(dip), np.cos(dip)])
-    return np.array(
-        [major, np.cos(roll) * left + np.sin(roll) * up, np.cos(roll) * up - np.sin(roll) * left]
-    )
+    azimuth, dip, roll = map(radians, angles)
+    major = sin(azimuth) * cos(dip), cos(azimuth) * cos(dip), sin(dip)
+    left = -cos(azimuth), sin(azimuth), 0
+    up = -sin(azimuth) * sin(dip), -cos(azimuth) * sin(dip), cos(dip)
+    rolled = (1, 0, 0), (0, cos(roll), sin(roll)), (0, -sin(roll), cos(roll))
+    return np.array(rolled) @ np.array([major, left, up])
 
 
 def angles_of(axes: np.ndarray) -> Triple:
