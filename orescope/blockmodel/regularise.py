@@ -15,6 +15,7 @@ PROBES = (np.arange(101)[:, None] * [1, 40, 85] % 101 + [0.47, 0.51, 0.53]) / 10
 
 MIDDLE = 0.487, 0.509, 0.511  # of a block: just off its centre, where sub-blocks often meet
 CORE = 0.9  # of a row's size. Rows whose cores share a point overlap by more than rounding.
+BATCH = 100_000  # rows
 WHOLE = 0.02  # a block within this share of full is full
 
 
@@ -31,7 +32,9 @@ class Owners:
         turn = np.diag(grid.spacing)[:, ::-1].copy() if axes is None else grid.axes @ axes.T
         self.grid, self._owners = grid, np.zeros(grid.shape, np.int32)  # a row's index, plus 1
         self.is_overlapping, counts = np.zeros(len(xyz), bool), np.zeros(len(xyz))
-        middles, halves = grid.position(xyz) - MIDDLE, np.divide(sizes, 2, order="C")
+        middles, halves = np.empty((2, *xyz.shape), np.float32)
+        for rows in (slice(start, start + BATCH) for start in range(0, len(xyz), BATCH)):
+            middles[rows], halves[rows] = grid.position(xyz[rows]) - MIDDLE, sizes[rows] / 2
         spans = np.abs(np.linalg.inv(turn))
         _claim(self._owners, counts, self.is_overlapping, middles, halves, turn, spans)
         self.volumes = sizes.prod(axis=1)

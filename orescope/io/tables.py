@@ -29,6 +29,7 @@ from .workbooks import read_sheet
 
 TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".gslib", ".out", ".xyz", ".prn"}
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm"}
+PART_ROWS = 200_000
 MAX_FEATURES = 20_000_000
 _FORMULA = r"(?!-[\d.]+$)[=+\-@\t\r]"
 
@@ -142,10 +143,10 @@ def _read_delimited(text: TextIO, name: str) -> Table:
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
             body = _parsed(
                 text,
+                _textual(top),
                 sep=separator,
                 names=range(max(map(len, top)) + 1),
                 index_col=False,
-                dtype=dict.fromkeys(_textual(top), object),
                 keep_default_na=False,
                 na_values=[""],
                 skipinitialspace=True,
@@ -157,12 +158,6 @@ def _read_delimited(text: TextIO, name: str) -> Table:
             f"'{name}' is not a regular table ({cause}). Look there for a stray separator or "
             "an unclosed quotation mark."
         ) from error
-    for column, cells in body.select_dtypes(exclude="float").items():
-        codes, written = pd.factorize(cells.to_numpy())
-        merged, distinct = pd.factorize(
-            np.array([_from_text(str(cell)) for cell in written], object)
-        )
-        body[column] = pd.Categorical.from_codes(np.append(merged, -1)[codes], distinct)
     overflow = body.iloc[:, len(layout.names) :].notna().any(axis=1)
     if overflow.any():
         raise InputError(
@@ -172,15 +167,28 @@ def _read_delimited(text: TextIO, name: str) -> Table:
     return replace(layout, names=list(map(_from_text, layout.names))).table(name, body, separator)
 
 
-def _parsed(text: TextIO, **options: Any) -> pd.DataFrame:
-    """In parts, which takes a third of the memory, unless they disagree on a column's type."""
-    start = text.tell()
-    try:
-        with warnings.catch_warnings(action="error", category=pd.errors.DtypeWarning):
-            return pd.read_csv(text, **options)
-    except pd.errors.DtypeWarning:
+def _parsed(text: TextIO, textual: list[int], **options: Any) -> pd.DataFrame:
+    """In parts, whose text is made compact at once. A column holds text, or else only numbers."""
+    start, kinds = text.tell(), dict.fromkeys(textual, object)
+    reader = pd.read_csv(text, dtype=kinds, chunksize=PART_ROWS, low_memory=False, **options)
+    parts = [{column: _compact(cells) for column, cells in part.items()} for part in reader]
+    if mixed := [c for c in parts[0] if len({part[c].dtype.kind for part in parts}) > 1]:
         text.seek(start)
-        return pd.read_csv(text, low_memory=False, **options)
+        return _parsed(text, textual + mixed, **options)
+    columns = {}
+    for column in list(parts[0]):
+        pieces = [part.pop(column) for part in parts]
+        is_text = isinstance(pieces[0], pd.Categorical)
+        columns[column] = (pd.api.types.union_categoricals if is_text else np.concatenate)(pieces)
+    return pd.DataFrame(columns, copy=False)
+
+
+def _compact(cells: pd.Series) -> np.ndarray | pd.Categorical:
+    if cells.dtype.kind in "fi":
+        return cells.to_numpy(float)
+    codes, written = pd.factorize(cells.to_numpy())
+    merged, distinct = pd.factorize(np.array([_from_text(str(cell)) for cell in written], object))
+    return pd.Categorical.from_codes(np.append(merged, -1)[codes], pd.Index(distinct, "str"))
 
 
 def as_text(cell: str) -> str:

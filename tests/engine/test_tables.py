@@ -2,7 +2,7 @@ import numpy as np
 import openpyxl
 import pytest
 from numpy.testing import assert_allclose
-from support import drill, vertices
+from support import drill, table, vertices
 
 from orescope.feedback import InputError
 from orescope.io.tables import read_table
@@ -90,3 +90,12 @@ def test_ambiguous_tables_are_refused_with_the_cause(tmp_path, text, message):
     (tmp_path / "t.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         read_table(tmp_path / "t.csv").numbers("x")
+
+
+def test_a_table_that_is_read_in_parts_keeps_late_text_as_written(tmp_path, monkeypatch):
+    monkeypatch.setattr("orescope.io.tables.PART_ROWS", 2)
+    rows = "hole,Cu,Au,note 007,0.50,0.25, 007,1.5,1.5, B,2,3, B,4,5, C,<0.01,6.5,late"
+    found = read_table(table(tmp_path, "t", rows))
+    assert list(found.labels("Cu")) == ["0.50", "1.5", "2", "4", "<0.01"]
+    assert list(found.numbers("Au")) == [0.25, 1.5, 3, 5, 6.5]
+    assert list(found.labels("hole") + found.labels("note")) == ["007", "007", "B", "B", "Clate"]
