@@ -90,8 +90,10 @@ def _azimuth(axes: np.ndarray) -> float:
 
 def _fits(grid: Grid, xyz: np.ndarray, sizes: np.ndarray) -> bool:
     """Whether the rows are still whole blocks of the grid that they were exported from."""
-    off_centre = np.abs(grid.position(xyz) % 1 - 0.5).max()
-    return bool(off_centre < TOLERANCE and np.allclose(sizes, grid.spacing[::-1], 1e-3))
+    parts = np.array_split(xyz, 16)  # to spare memory
+    off_centre = max(np.abs(grid.position(each) % 1 - 0.5).max(initial=0) for each in parts)
+    extremes = sizes.min(axis=0), sizes.max(axis=0)
+    return bool(off_centre < TOLERANCE and np.allclose(extremes, grid.spacing[::-1], 1e-3))
 
 
 def write_attributes(

@@ -73,7 +73,9 @@ class GroundSample:
             is_seen = ~reduce(np.logical_and, map(np.isnan, values))
             count += int(np.count_nonzero(is_seen))
             ticket = random.random(len(is_seen), np.float32)
-            lucky = np.flatnonzero(is_seen & (ticket < 1.1 * SAMPLE / max(count, 1)))  # only these can win
+            lucky = np.flatnonzero(
+                is_seen & (ticket < 1.1 * SAMPLE / max(count, 1))
+            )  # only these can win
             cells = np.column_stack(np.unravel_index(lucky, shape_of(window))) + first_cell(window)
             parts.append((ticket[lucky], np.array([each[lucky] for each in values]), cells.T))
         if not count:

@@ -89,6 +89,8 @@ def read_block_table(
     roles = "dx", "dy", "dz"
     sized = list(map(table.require, roles)) if any(map(table.find, roles)) else []
     sizes = np.column_stack([*map(table.numbers, sized)]) if sized else None
+    if sizes is not None and (sizes == sizes[0]).all():
+        sizes = np.broadcast_to(sizes[0].copy(), sizes.shape)  # which takes no memory
     bad = ~np.isfinite(xyz).all(axis=1) | (sizes is not None and ~(sizes > 0).all(axis=1))
     if bad.any():
         raise InputError(
@@ -101,7 +103,7 @@ def read_block_table(
     blocks = BlockTable(table, _without_positions(table, others, xyz), xyz, sizes, axes, own_crs)
     if path := path_of(given):
         grid, classes = _read_description(path)
-        if grid and grid.holds(grid.locate(xyz)).all():
+        if grid and all(grid.holds(grid.locate(part)).all() for part in np.array_split(xyz, 16)):
             return replace(blocks, grid=grid, classes=classes, crs=own_crs or grid.crs)
         if grid:
             log.warning("'%s' describes other blocks, and is not used.", _beside(path).name)
