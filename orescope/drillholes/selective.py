@@ -103,6 +103,7 @@ def passed_over(
     is_lost = is_ore[above] & is_ore[below] & (gaps.length <= run_above + run_below)
     is_lost |= (above >= 0) & (below >= 0) & (gaps.length <= 2 * usual)
     is_barren = is_selective & ~(has_ore_edge & (is_lost | ~is_usual | (beside > 0.5)))
+    is_barren &= (known > 0) | (skipped[gaps.hole] >= 0.25)  # a hole sampled throughout has ended
     return is_barren & (around(per_hole(is_barren) > 0) >= LEAST_HOLES)
 
 

@@ -67,9 +67,9 @@ def assumption(holes: Drillholes) -> tuple[str, str]:
         + f" the {gaps.barren.length.sum():,.0f} {unit} that was passed over counts as {taken}.",
         Verdict(
             f"Another {unknown:,.0f} {unit} of core stays unknown." * bool(unknown >= 1),
-            f"With no total depth, {counted(len(gaps.supposed), 'hole')} may go on below the last "
-            f"sample, and the next {gaps.supposed.length.max(initial=0):.0f} {unit} count as "
-            f"{taken}." * bool(len(gaps.supposed)),
+            f"In {counted(len(gaps.supposed), 'hole')} with no total depth, the "
+            f"{gaps.supposed.length.max(initial=0):.0f} {unit} below the last sample also count "
+            f"as {taken}." * bool(len(gaps.supposed)),
             f"To count no core as {taken}, set UNSAMPLED to unknown." * is_judged,
         ),
     )

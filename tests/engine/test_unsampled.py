@@ -204,8 +204,10 @@ def test_a_hole_with_no_total_depth_goes_on_into_a_barren_footwall(grades):
     assert list(holes.problems()["problem"]).count("hole has no total depth") == 12
 
 
-def test_a_survey_at_the_last_sample_or_a_precollar_adds_no_footwall():
+def test_no_footwall_is_added_where_the_end_of_a_hole_shows():
     places = collars().drop(columns="eoh")
     surveys = pd.DataFrame([{"hole": "H0", "depth": 90, "azimuth": 0, "dip": -90}])
     assert filled(ore.desurvey(places, surveys, lens()), "H0") == [[0, 80]]
     assert "background" not in ore.desurvey(places, None, precollars())
+    throughout = pd.concat([lens(holes=range(1, 12)), run("H0", 0, np.full(60, 0.02))])
+    assert filled(ore.desurvey(places, None, throughout), "H0") == []
