@@ -67,7 +67,8 @@ def district(folder: Path, seed: int, covers: list[str]) -> list[list[float]]:
     grid = thickness.grid
     cells = tuple(grid.locate(np.c_[xy, np.zeros(len(xy))])[:, 1:].T)
     for cover in covers:
-        evidence = ore.Evidence(rasters, made.found, seed=seed, cover=getattr(made, cover, None))
+        given = {"cover": getattr(made, cover, None), "find_cover": cover != "ignored"}
+        evidence = ore.Evidence(rasters, made.found, seed=seed, **given)
         maps = ore.Prospectivity(seed=seed).fit(evidence).predict(evidence)
         scores = maps["prospectivity"].to_numpy()
         grounds = scores.ravel(), scores[thickness.read(grid.whole)[0] > 0]
@@ -84,7 +85,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--regions", nargs="*", default=[*REGIONS] * MAPS.exists(), choices=REGIONS)
-    covers = ["none", "cover", "collars"]
+    covers = ["ignored", "none", "cover", "collars"]
     parser.add_argument("--covers", nargs="*", default=covers, choices=covers)
     given = parser.parse_args()
     seeds = range(5, 5 + given.seeds)  # which took no part in the design
