@@ -25,16 +25,7 @@ RANGE = 200  # m, of the variogram that the peers are given
 def install(job: str, folder: Path) -> Path:
     """These pin other libraries than Orescope does, so they lie apart. Returns where."""
     if job in LIBRARIES and not (folder / job).exists():
-        pip = [
-            sys.executable,
-            "-m",
-            "pip",
-            "install",
-            "-q",
-            "--no-compile",
-            "--target",
-            folder / job,
-        ]
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", folder / job]
         subprocess.run([*pip, *LIBRARIES[job]], check=True)
     return folder / job
 

@@ -4,7 +4,6 @@ import argparse
 import json
 import logging
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -13,6 +12,7 @@ import geopandas
 import numpy as np
 import rasterio
 from _example import DATA
+from _peers import install
 from _timing import heading, in_python, row, watched
 from affine import Affine
 from scipy.ndimage import gaussian_filter
@@ -27,18 +27,6 @@ NOISES = {
     "0.3 m, correlated up to 200 m": [(0.21, 0), (0.15, 2), (0.15, 12)],
     "Growing with slope": [(0.15, 0), (0.1, 1)],
 }
-XDEM = """
-import json, sys, numpy as np, xdem
-folder = sys.argv[1]
-before, after = xdem.DEM(f"{folder}/before.tif"), xdem.DEM(f"{folder}/after.tif")
-after = xdem.coreg.NuthKaab().fit_and_apply(before, after, random_state=0)
-change = after - before
-heights = change.get_nanarray()
-is_changed = np.abs(heights) > 1.96 * xdem.spatialstats.nmad(heights)
-change.to_file(f"{folder}/xdem.tif")
-found = heights[is_changed].astype(float) * np.prod(before.res)
-json.dump([-found[found < 0].sum(), found[found > 0].sum()], open(f"{folder}/xdem.json", "w"))
-"""
 
 
 def plant(folder: Path, side: int, noise: str, seed: int, is_dug: bool = True) -> np.ndarray:
@@ -117,9 +105,7 @@ def mud_river() -> None:
 
 
 def speed(folder: Path, side: int, peer: Path | None) -> None:
-    if not peer:  # it pins older libraries, so it gets its own
-        install = "install", "--quiet", "--target", str(peer := folder / "xdem")
-        subprocess.run([sys.executable, "-m", "pip", *install, "xdem==0.2.3"], check=True)
+    peer = peer or install("terrainchange", folder)
     truth = plant(folder, side, next(iter(NOISES)), 0)
     pair = {name: folder / f"{name}.tif" for name in ("before", "after")}
     columns = "Seconds", "Processor seconds", "Ratio", "Peak MB", "Miss of cut and fill"
@@ -137,8 +123,8 @@ def speed(folder: Path, side: int, peer: Path | None) -> None:
     ours = in_python("terrainchange", pair | outputs)
     volumes = geopandas.read_file(outputs["areas"]).groupby("kind")["volume_m3"].sum()
     show("Orescope", ours, used() - start, list(volumes))
-    script, start = f"import sys; sys.path.insert(0, {str(peer)!r})\n{XDEM}", used()
-    took = watched([sys.executable, "-c", script, folder])
+    script, start = Path(__file__).with_name("_xdem.py"), used()
+    took = watched(["env", f"PYTHONPATH={peer}", sys.executable, script, folder])
     volumes = json.loads((folder / "xdem.json").read_text())
     show("xdem, with no areas and no errors", took, used() - start, volumes)
 

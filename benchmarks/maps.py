@@ -1,6 +1,5 @@
 """Weights of evidence against EIS Toolkit, and applying models against their own libraries."""
 
-import subprocess
 import sys
 import tempfile
 import warnings
@@ -12,6 +11,7 @@ import numpy as np
 import rasterio
 import torch
 from _example import CLONCURRY
+from _peers import install
 from _timing import heading, row, timed
 from sklearn.ensemble import RandomForestClassifier
 
@@ -29,20 +29,7 @@ KINDS = "ascending", "ascending", "descending", "categorical"
 
 
 def weights(folder: Path) -> None:
-    # EIS Toolkit pins TensorFlow and an older Python, neither of which this module of it needs.
-    install = [
-        "install",
-        "--quiet",
-        "--no-deps",
-        "--ignore-requires-python",
-        "--target",
-        str(folder),
-    ]
-    subprocess.run(
-        [sys.executable, "-m", "pip", *install, "eis_toolkit==1.1.6", "beartype==0.23.1"],
-        check=True,
-    )
-    sys.path.append(str(folder))
+    sys.path.append(str(install("weightsofevidence", folder)))
     from eis_toolkit.prediction.weights_of_evidence import weights_of_evidence_calculate_weights
 
     def peer() -> None:

@@ -1,7 +1,6 @@
 """Fuzzy overlay against EIS Toolkit, and what its defaults find. Usage: overlay.py [SIDE]"""
 
 import logging
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,6 +11,7 @@ import geopandas
 import numpy as np
 import rasterio
 from _example import CLONCURRY
+from _peers import install
 from _timing import heading, row, timed
 from affine import Affine
 from scipy.ndimage import zoom
@@ -32,11 +32,7 @@ def both_times(work: Callable[[], object]) -> tuple[float, float]:
 
 
 def speed(folder: Path, side: int) -> None:
-    # EIS Toolkit pins TensorFlow and an older Python, neither of which this module of it needs.
-    install = ["install", "--quiet", "--no-deps", "--ignore-requires-python", "--target", folder]
-    pinned = ["eis_toolkit==1.1.6", "beartype==0.23.1"]
-    subprocess.run([sys.executable, "-m", "pip", *install, *pinned], check=True)
-    sys.path.append(str(folder))
+    sys.path.append(str(install("fuzzyoverlay", folder)))
     from eis_toolkit.prediction.fuzzy_overlay import gamma_overlay
 
     paths, random = [folder / f"layer{n}.tif" for n in range(LAYERS)], np.random.default_rng(0)
