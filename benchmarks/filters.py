@@ -21,7 +21,8 @@ from _timing import heading, row
 from affine import Affine
 
 import orescope as ore
-from orescope.io.rasters import Raster, RasterWriter
+from orescope.io.rasters import Raster
+from orescope.io.rasterwriter import RasterWriter
 from orescope.io.warping import aligned
 from orescope.jobs import filtergrid
 

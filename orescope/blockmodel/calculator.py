@@ -9,7 +9,7 @@ from ..data.grid import Grid, Window, cells_of, shape_of
 from ..data.layer import Given, Layer, class_pairs
 from ..data.provenance import to_record
 from ..feedback import InputError, log, steps
-from ..io.rasters import RasterWriter
+from ..io.rasterwriter import RasterWriter
 from .checks import CHECKS, passed_on
 from .expressions import Expression
 from .findings import findings_of

@@ -13,7 +13,7 @@ from ..data.layout import Layout
 from ..data.projections import same_crs
 from ..feedback import InputError, check_limit, log, some, steps
 from ..io.meshes import read_meshes
-from ..io.rasters import RasterWriter
+from ..io.rasterwriter import RasterWriter
 from .solids import Crossings, Solid
 
 OUTSIDE = "outside"

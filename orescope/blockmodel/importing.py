@@ -16,7 +16,7 @@ from ..data.table import Table
 from ..feedback import InputError, log, some, steps
 from ..io import omf, ubc
 from ..io.blocktables import BlockTable, read_block_table
-from ..io.rasters import RasterWriter, raster_paths
+from ..io.rasterwriter import RasterWriter, raster_paths
 from ..io.tables import TableInput, path_of
 from .lattice import TOLERANCE, dipping_cuts, find_grid, refined, sub_block_cuts, upright_grid
 from .regularise import WHOLE, Owners, Pieces

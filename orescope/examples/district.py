@@ -17,7 +17,7 @@ from scipy.ndimage import distance_transform_edt, gaussian_filter
 
 from ..data.grid import Grid
 from ..data.layer import Layer
-from ..io.rasters import write_raster
+from ..io.rasterwriter import write_raster
 from ..io.tables import write_layer
 from .drillholes import EXAMPLE_CRS
 

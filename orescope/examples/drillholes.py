@@ -11,7 +11,7 @@ from ..data.grid import cells_of
 from ..data.layer import Layer
 from ..data.layout import Layout, rock
 from ..feedback import check_limit, log
-from ..io.rasters import write_raster
+from ..io.rasterwriter import write_raster
 from ..io.tables import write_layer
 from ..toolbox.results import Result, Shown, raster
 from .porphyry import ORE_GRADE, Porphyry

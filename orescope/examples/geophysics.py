@@ -7,7 +7,7 @@ import rasterio
 
 from ..data.grid import Grid
 from ..data.layer import Layer
-from ..io.rasters import write_raster
+from ..io.rasterwriter import write_raster
 from ..io.warping import burned
 
 STRENGTH, INCLINATION, DECLINATION = 49_500, 47.0, 0.3  # of the Earth's field there, in 2020

@@ -12,7 +12,7 @@ from scipy.ndimage import gaussian_filter
 from ..data.grid import Grid
 from ..data.layer import Layer
 from ..data.legends import breaks_of
-from ..io.rasters import write_raster
+from ..io.rasterwriter import write_raster
 from ..io.tables import write_layer
 from ..toolbox.results import Result, Shown, raster
 from .drillholes import EXAMPLE_CRS

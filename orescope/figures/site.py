@@ -21,7 +21,7 @@ from ..drillholes.core import FLAG, Core, read_core
 from ..feedback import InputError, log, some
 from ..geostats.blocks import surface
 from ..geostats.ground import ground_surface, surface_collars
-from ..grids.evidence import read_classes, read_layers
+from ..grids.evidence import read_classes, read_layer
 from ..io.rasters import RasterInput
 from ..io.tables import TableInput, read_table
 from .paths import Paths
@@ -132,7 +132,7 @@ def map_unit(table: Table) -> float:
 
 def read_blocks(source: RasterInput) -> Layer:
     """Without the blocks that kriging found unsupported."""
-    (layer,) = read_layers([source], recipes=False)
+    layer = read_layer(source)
     return drawn_blocks(with_levels(layer))
 
 

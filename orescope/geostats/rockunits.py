@@ -7,7 +7,7 @@ from pyproj import CRS
 from ..data.coordinates import at_zero, reproject
 from ..data.layer import class_codes
 from ..feedback import InputError
-from ..grids.evidence import read_layers
+from ..grids.evidence import read_layer
 from ..io.rasters import RasterInput
 from ..io.shapes import read_shapes, shapes_in
 from ..io.tables import TableInput
@@ -36,7 +36,7 @@ def units_on_map(
 
 def units_on_raster(xyz: np.ndarray, crs: CRS | None, source: RasterInput) -> np.ndarray:
     """A raster from elsewhere has its codes as names."""
-    (layer,) = read_layers([source], recipes=False)
+    layer = read_layer(source)
     if layer.grid.is_3d:
         raise InputError(f"'{layer.name}' is a block raster. Choose a map of rock units.")
     names = layer.classes or {code: str(code) for code in class_codes(layer, True)}

@@ -14,7 +14,7 @@ from ..data.grid import WINDOW_CELLS, Window, first_cell
 from ..data.layer import Layer
 from ..feedback import InputError
 from ..grids.tiles import tiled
-from ..io.rasters import RasterWriter, raster_paths
+from ..io.rasterwriter import RasterWriter, raster_paths
 from ..kernels import kernel
 from .distributions import HIGH, LOW
 from .safeguards import CONFIDENCE

@@ -14,7 +14,7 @@ from ..data.layer import Layer
 from ..data.provenance import to_record
 from ..feedback import InputError, log
 from ..grids.tiles import tiled
-from ..io.rasters import RasterWriter, raster_paths
+from ..io.rasterwriter import RasterWriter, raster_paths
 from .blocks import Blocks
 from .classes import IndicatorKriging
 from .grades import Kriging

@@ -53,6 +53,11 @@ def read_layers(
     return layers
 
 
+def read_layer(source: RasterInput) -> Layer:
+    """One raster, without its recipe."""
+    return read_layers([source], recipes=False)[0]
+
+
 def _named_layers(
     evidence: Rasters, names: str | None, recipes: bool = True, hold: bool = True
 ) -> list[Layer]:

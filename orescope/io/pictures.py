@@ -9,7 +9,7 @@ import rasterio
 
 from ..data.grid import STRIP_ROWS, Grid, Window
 from ..feedback import steps, writing
-from .rasters import check_whole
+from .rasterwriter import check_whole
 
 SHADE_MARK = '<MDI key="ORESCOPE">shade</MDI>'
 

@@ -3,7 +3,8 @@ from pathlib import Path
 from ..blockmodel.flagging import classes_of, flag_blocks, grid_around, read_solids
 from ..data.layout import Layout
 from ..feedback import stage
-from ..io.rasters import Raster, RasterInput, RasterWriter
+from ..io.rasters import Raster, RasterInput
+from ..io.rasterwriter import RasterWriter
 from ..report.solids import solids_report, solids_verdict
 from ..toolbox import common, declare
 from ..toolbox.results import Result, raster

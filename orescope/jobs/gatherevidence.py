@@ -3,7 +3,8 @@ from pathlib import Path
 
 from ..data.headers import distinct_names
 from ..feedback import InputError, log, progress
-from ..io.rasters import RasterInput, raster_paths, write_raster
+from ..io.rasters import RasterInput
+from ..io.rasterwriter import raster_paths, write_raster
 from ..io.tables import TableInput
 from ..regional.gathering import Region, read_rasters
 from ..toolbox import common, declare

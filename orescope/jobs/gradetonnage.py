@@ -9,7 +9,7 @@ from ..blockmodel.tonnage import Model, Tonnage, chosen_codes
 from ..data.equivalents import read_factors
 from ..data.headers import grade_unit
 from ..feedback import log
-from ..grids.evidence import read_classes, read_layers
+from ..grids.evidence import read_classes, read_layer, read_layers
 from ..io.rasters import RasterInput, RasterSource
 from ..io.tables import TableInput, write_layer
 from ..report.tonnage import tonnage_report
@@ -86,8 +86,8 @@ def run(
         others,
         read_factors(equivalent, [each.name for each in others]),
         density,
-        read_layers([density_raster], recipes=False)[0] if density_raster else None,
-        read_layers([share], recipes=False)[0] if share else None,
+        read_layer(density_raster) if density_raster else None,
+        read_layer(share) if share else None,
         zones,
         chosen_codes(zones, domain),
     )

@@ -13,7 +13,8 @@ from ..geostats.variogramfiles import read_variogram
 from ..geostats.writing import write_grades
 from ..grids.evidence import read_classes
 from ..io.points import read_points
-from ..io.rasters import Raster, RasterInput, raster_paths
+from ..io.rasters import Raster, RasterInput
+from ..io.rasterwriter import raster_paths
 from ..io.tables import TableInput, read_table
 from ..report.geostats import kriging_report, log_kriging
 from ..toolbox import common, declare, estimation

@@ -4,7 +4,8 @@ from pathlib import Path
 import numpy as np
 
 from ..feedback import log, stage
-from ..io.rasters import Raster, RasterInput, RasterWriter
+from ..io.rasters import Raster, RasterInput
+from ..io.rasterwriter import RasterWriter
 from ..terrain.areas import write_areas
 from ..terrain.dems import read_dem
 from ..terrain.learner import Terrain

@@ -11,13 +11,14 @@ from ..geostats.safeguards import farthest_estimate
 from ..geostats.structures import read_orientation
 from ..geostats.variogramfiles import read_variogram
 from ..geostats.writing import class_writers, write_classes
-from ..grids.evidence import read_layers
+from ..grids.evidence import read_layer
 from ..io.rasters import Raster, RasterInput
 from ..io.tables import TableInput, read_table
 from ..report.domains import describe_sheet, domain_sections, domains_verdict
-from ..report.geostats import describe_orientation, describe_variogram
+from ..report.geostats import describe_orientation
 from ..report.maps import raster_map
 from ..report.page import Report
+from ..report.variograms import describe_variogram
 from ..toolbox import common, declare
 from ..toolbox.results import Result, raster
 
@@ -129,7 +130,7 @@ def run(
             "Seed": str(seed),
         }
         page = Report("Domains", verdict, settings)
-        page.open_with(raster_map, read_layers([output], recipes=False)[0], logged.xyz)
+        page.open_with(raster_map, read_layer(output), logged.xyz)
         domain_sections(page, names, logged.values, scores.predicted if scores else None, counts)
         page.save(report)
     return Result(

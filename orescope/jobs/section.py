@@ -15,7 +15,8 @@ from ..figures import crosssection
 from ..figures.blocks import blocks_legend
 from ..figures.marks import write_marks
 from ..figures.site import Site, in_space, read_blocks
-from ..io.rasters import RasterInput, write_raster
+from ..io.rasters import RasterInput
+from ..io.rasterwriter import write_raster
 from ..io.tables import TableInput, read_table, write_layer
 from ..toolbox import declare, drawing
 from ..toolbox.results import Result, Shown, by_value

@@ -2,7 +2,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ..feedback import log, stage
-from ..io.rasters import RasterInput, RasterWriter
+from ..io.rasters import RasterInput
+from ..io.rasterwriter import RasterWriter
 from ..io.tables import TableInput, write_features
 from ..report.change import change_report, depth_scale
 from ..terrain.change import ALIGNMENTS, terrain_change

@@ -11,7 +11,7 @@ from ..geostats.pattern import Pattern
 from ..geostats.variogramfiles import write_variogram
 from ..io.points import read_points
 from ..io.tables import TableInput, write_layer
-from ..report.geostats import variogram_report, variogram_verdict
+from ..report.variograms import variogram_report, variogram_verdict
 from ..toolbox import common, declare
 from ..toolbox.results import Result, Shown
 

@@ -7,7 +7,8 @@ import shapely
 from ..feedback import InputError, log, steps
 from ..grids.measures import grid_for, measured
 from ..grids.strikes import with_strike
-from ..io.rasters import RasterInput, write_raster
+from ..io.rasters import RasterInput
+from ..io.rasterwriter import write_raster
 from ..io.shapes import read_shapes
 from ..io.tables import TableInput
 from ..toolbox import common, declare

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from ..feedback import InputError, stage
-from ..grids.evidence import read_layers
+from ..grids.evidence import read_layer
 from ..io.rasters import RasterInput
 from ..io.tables import TableInput, read_table
 from ..scene import bodies
@@ -45,7 +45,7 @@ def run(
         raise InputError("The ground is given both as elevations and as a mesh. Give only one.")
     given = {"holes": holes, "traces": traces, "targets": targets, "planned": planned}
     tables = {name: read_table(each) for name, each in given.items() if each is not None}
-    layers = [layer for each in blocks or [] for layer in read_layers([each], recipes=False)]
+    layers = [read_layer(each) for each in blocks or []]
     systems = [*(layer.grid.crs for layer in layers), *(table.crs for table in tables.values())]
     space = Space(next(filter(None, systems), None))
 

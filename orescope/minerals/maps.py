@@ -14,7 +14,8 @@ from ..data.grid import Window
 from ..data.spectra import Spectra
 from ..feedback import InputError, log
 from ..io.images import Image
-from ..io.rasters import RasterInput, RasterWriter, raster_paths
+from ..io.rasters import RasterInput
+from ..io.rasterwriter import RasterWriter, raster_paths
 from ..io.tables import TableInput
 from ..parallel import plain_blas
 from ..spectra.cleaning import is_through_air

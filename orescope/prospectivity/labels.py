@@ -12,7 +12,7 @@ from ..data.layer import Layer
 from ..data.points import Points
 from ..data.table import Table
 from ..feedback import InputError, log, some
-from ..grids.evidence import read_layers
+from ..grids.evidence import read_layer
 from ..io.points import read_points
 from ..io.rasters import RasterInput
 from ..io.shapes import read_shapes, shapes_in
@@ -47,7 +47,7 @@ def read_labels(
     """Also returns the layers as validation is to treat them."""
     grid = layers[0].grid
     if ore is not None and known is None:
-        truth, meaning = _ore_raster(read_layers([ore], recipes=False)[0], cutoff, layers[0])
+        truth, meaning = _ore_raster(read_layer(ore), cutoff, layers[0])
         drawn = drawn_from(truth, layers, seed)
         if only_ore := bool(drawn.ore.all()) and cutoff is None:  # the rest is nodata
             marked = truth.read

@@ -13,7 +13,7 @@ from ..data.coordinates import at_zero
 from ..data.grid import Grid, Window
 from ..data.layer import NO_CLASS, Layer
 from ..feedback import InputError, check_limit, log, some
-from ..grids.evidence import read_evidence, read_layers
+from ..grids.evidence import read_evidence, read_layer
 from ..grids.kinds import filters_in, kind_of
 from ..grids.measures import NothingToMeasure, grid_for, measured
 from ..grids.rims import without_zero_rim
@@ -42,7 +42,7 @@ def read_rasters(rasters: list[RasterInput], **declared: RasterInput | None) -> 
     for kind, source in [*declared.items(), *(("", each) for each in rasters)]:
         if not source or (not kind and source in declared.values()):
             continue
-        (layer,) = read_layers([source], recipes=False)
+        layer = read_layer(source)
         if layer.grid.is_3d:
             raise InputError(f"'{layer.name}' is a block raster, but maps are needed. Remove it.")
         if kind and kind_of(layer.name) != kind:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..grids.evidence import read_layers
+from ..grids.evidence import read_layer
 from ..overlay.fuzzy import FuzzyOverlay
 from ..overlay.judging import Judgement, ranks_among
 from ..overlay.rules import Group, Rule
@@ -26,7 +26,7 @@ def overlay_report(overlay: FuzzyOverlay, scores: Path | None) -> Report:
     }
     page = Report(overlay.title, overlay.verdict_, settings)
     if scores:
-        (score,), dots = read_layers([scores], recipes=False), deposits and deposits.xyz
+        score, dots = read_layer(scores), deposits and deposits.xyz
         page.open_with(raster_map, score, dots, "Known deposits", is_score=True)
     page.section("The rules", _source(overlay))
     page.table(_rule_table(overlay))

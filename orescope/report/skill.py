@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.projections import unit_name
-from ..grids.evidence import read_layers
+from ..grids.evidence import read_layer
 from ..prospectivity.bias import Bias
 from ..prospectivity.evidence import Evidence
 from ..prospectivity.mapper import Mapper
@@ -206,4 +206,4 @@ def opening(
 
 def _scores_map(page: Report, scores: Path, ore: np.ndarray, label: str) -> None:
     """The raster is opened only now, as the rest of the page may be made while it is written."""
-    raster_map(page, read_layers([scores], recipes=False)[0], ore, label, is_score=True)
+    raster_map(page, read_layer(scores), ore, label, is_score=True)

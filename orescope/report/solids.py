@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..data.grid import Grid
 from ..feedback import some
-from ..grids.evidence import read_layers
+from ..grids.evidence import read_layer
 from .maps import raster_map
 from .page import Report, Standing, Verdict, counted
 
@@ -39,7 +39,7 @@ def solids_verdict(found: pd.DataFrame, grid: Grid) -> Verdict:
 def solids_report(found: pd.DataFrame, grid: Grid, files: list[Path], flags: Path) -> Report:
     settings = {"Wireframes": [path.name for path in files], "Grid": grid.describe()}
     page = Report("Flag solids", solids_verdict(found, grid), settings)
-    page.open_with(raster_map, read_layers([flags], recipes=False)[0])
+    page.open_with(raster_map, read_layer(flags))
     table = found.assign(**found[["volume", "block_volume"]] / 1e6).reset_index()
     page.table(table[list(HEADINGS)].rename(columns=HEADINGS))
     return page

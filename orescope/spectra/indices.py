@@ -17,7 +17,8 @@ import numpy as np
 from ..data.grid import Window
 from ..feedback import InputError, log
 from ..io import satellites
-from ..io.rasters import RasterInput, RasterWriter, raster_paths
+from ..io.rasters import RasterInput
+from ..io.rasterwriter import RasterWriter, raster_paths
 from .scene import ROLES, THERMAL, Scene
 from .stripes import gathered, stripes, write_stripes
 

@@ -12,7 +12,8 @@ from ..data.bands import Bands
 from ..data.grid import Window
 from ..feedback import InputError, log
 from ..io.images import Image
-from ..io.rasters import RasterInput, RasterWriter, raster_paths
+from ..io.rasters import RasterInput
+from ..io.rasterwriter import RasterWriter, raster_paths
 from .familiarity import are_unlike
 from .heldout import Classifier
 from .paper import Vote

@@ -13,7 +13,8 @@ from ..data.grid import Window
 from ..data.spectra import Spectra, SpectralBatch
 from ..feedback import InputError, log, some, steps
 from ..io.images import Image
-from ..io.rasters import RasterInput, RasterWriter, raster_paths
+from ..io.rasters import RasterInput
+from ..io.rasterwriter import RasterWriter, raster_paths
 from ..io.shapes import read_shapes
 from ..io.spectra import read_spectra, read_spectral_table
 from ..io.tables import TableInput, read_table

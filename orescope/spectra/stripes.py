@@ -9,7 +9,7 @@ import numpy as np
 from ..data.grid import Window, shape_of
 from ..feedback import InputError, steps
 from ..io.images import Image
-from ..io.rasters import RasterWriter
+from ..io.rasterwriter import RasterWriter
 from ..parallel import streamed
 
 Stripes = Iterable[tuple[Window, np.ndarray]]  # each as (layer, row, column)

@@ -12,7 +12,8 @@ from ..data.grid import Grid, Window, shape_of
 from ..data.layer import Layer
 from ..data.units import FOOT
 from ..feedback import InputError, log, stage, steps
-from ..io.rasters import Raster, RasterWriter
+from ..io.rasters import Raster
+from ..io.rasterwriter import RasterWriter
 from ..io.warping import aligned
 from ..parallel import core_count, streamed
 from .crops import COARSEST

@@ -14,7 +14,7 @@ from ..figures.blocks import blocks_legend
 from ..figures.marks import joined, write_marks
 from ..figures.pages import Book
 from ..figures.site import Site
-from ..io.rasters import write_raster
+from ..io.rasterwriter import write_raster
 from ..report.targets import STATUS_COLOURS
 from . import common, declare
 from .results import Shown

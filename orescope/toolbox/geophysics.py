@@ -15,7 +15,8 @@ from ..feedback import InputError, log, steps
 from ..geophysics.filters import Filters
 from ..geophysics.radiometrics import ELEMENTS, RATIOS, Radiometrics, element_named
 from ..io.pictures import write_picture, write_shade
-from ..io.rasters import Raster, RasterInput, RasterSource, RasterWriter, band_names, write_raster
+from ..io.rasters import Raster, RasterInput, RasterSource, band_names
+from ..io.rasterwriter import RasterWriter, write_raster
 from ..io.warping import aligned, burned
 from .results import Shown, raster
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..data.grid import Grid
 from ..data.layer import Layer
-from ..io.rasters import RasterWriter
+from ..io.rasterwriter import RasterWriter
 from ..prospectivity.mapper import Mapper, Tiles
 from . import declare
 from .results import Shown, raster

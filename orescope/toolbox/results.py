@@ -13,7 +13,7 @@ from ..data.metals import main_grade
 from ..data.roles import fits
 
 if TYPE_CHECKING:
-    from ..io.rasters import RasterWriter
+    from ..io.rasterwriter import RasterWriter
 
 MOST_CATEGORIES = 40
 

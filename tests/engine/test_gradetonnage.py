@@ -11,7 +11,8 @@ from orescope.blockmodel.cutoffs import chosen_cutoffs
 from orescope.data.headers import grade_unit
 from orescope.feedback import InputError
 from orescope.geostats.safeguards import CONFIDENCE
-from orescope.io.rasters import Raster, RasterWriter
+from orescope.io.rasters import Raster
+from orescope.io.rasterwriter import RasterWriter
 from orescope.jobs import gradetonnage, importblocks, krige, validateblocks
 
 NAN = np.nan

@@ -16,7 +16,7 @@ import rasterio.shutil
 from support import data, read, read_raster, table, write_points, write_raster
 
 from orescope import InputError
-from orescope.io.rasters import RasterWriter
+from orescope.io.rasterwriter import RasterWriter
 from orescope.io.tables import TableSource
 from orescope.jobs import (
     blockcalculator,

@@ -8,7 +8,8 @@ from support import LOPSIDED, write_raster
 
 from orescope.data.grid import Grid
 from orescope.feedback import InputError
-from orescope.io.rasters import Raster, RasterSource, RasterWriter
+from orescope.io.rasters import Raster, RasterSource
+from orescope.io.rasterwriter import RasterWriter
 
 GRID = Grid(LOPSIDED, (40, 70, 11), 350.0, 5.0, CRS(32633))
 

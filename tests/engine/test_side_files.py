@@ -16,7 +16,8 @@ from support import LOPSIDED, data, read, read_raster, write_blocks, write_point
 from orescope.data.grid import Grid
 from orescope.feedback import InputError
 from orescope.grids.evidence import read_layers
-from orescope.io.rasters import Raster, RasterWriter
+from orescope.io.rasters import Raster
+from orescope.io.rasterwriter import RasterWriter
 from orescope.jobs import (
     blockcalculator,
     exportblocks,

@@ -21,7 +21,7 @@ from orescope import InputError
 from orescope.blockmodel.shells import simplified
 from orescope.data.layer import CONFIDENCE
 from orescope.grids.evidence import read_layers
-from orescope.io.rasters import RasterWriter
+from orescope.io.rasterwriter import RasterWriter
 from orescope.jobs import targets, view3d
 
 MIDDLE = [500_137.5, 6_999_860, 255]  # of 9 x 7 x 11 blocks of 25 x 40 x 10 m
