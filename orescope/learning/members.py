@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import logit
 
+from ..data.columns import Columns
 from ..validation.crossvalidation import cross_validate
 from ..validation.folds import group_folds
 from ..validation.splitters import Folds
@@ -70,13 +71,10 @@ def logistic(draw: Draw, penalty: float) -> Member:
 
 
 @dataclass(frozen=True)
-class _Features:
+class _Features(Columns):
     values: np.ndarray
     truth: np.ndarray
     groups: np.ndarray
-
-    def __getitem__(self, rows: np.ndarray) -> _Features:
-        return _Features(self.values[rows], self.truth[rows], self.groups[rows])
 
 
 @dataclass

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..data.columns import Columns
 from ..data.grid import Grid, first_cell
 from ..data.layer import Layer
 from ..feedback import InputError
@@ -16,7 +17,7 @@ NECK = 0.5  # two bodies stay apart where their link rises less than this share 
 
 
 @dataclass(frozen=True)
-class Body:
+class Body(Columns):
     cells: np.ndarray  # in the order of the grid
     scores: np.ndarray
 
@@ -28,9 +29,6 @@ class Body:
     def __len__(self) -> int:
         return len(self.scores)
 
-    def __getitem__(self, rows: np.ndarray) -> Body:
-        return Body(self.cells[rows], self.scores[rows])
-
 
 def among(blocks: np.ndarray, others: np.ndarray) -> np.ndarray:
     """As `np.isin`, but quick for the numbers of a body's blocks, which are nearly in order."""
@@ -39,10 +37,7 @@ def among(blocks: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def sampled_scores(score: Layer) -> np.ndarray:
-    step = score.grid.size // SUBSAMPLE | 1
-    windows = map(score.read, score.grid.windows())
-    scores = np.concatenate([values[~np.isnan(values)][::step].copy() for values in windows])
-    if not len(scores):
+    if not len(scores := score.sample(SUBSAMPLE)):
         raise InputError(f"'{score.name}' holds only nodata. Choose a score raster with values.")
     return scores
 

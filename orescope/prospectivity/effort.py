@@ -13,6 +13,7 @@ import numpy as np
 import scipy
 import shapely
 
+from ..data.coordinates import at_zero
 from ..data.grid import Grid, Window, shape_of
 from ..data.layer import Layer
 from ..feedback import InputError, log, some
@@ -147,7 +148,7 @@ def _among(layer: Layer, codes: list[int], window: Window) -> np.ndarray:
 
 
 def _scale(grid: Grid, cells: float) -> float:
-    return max(POINT_SCALE * np.sqrt(cells * grid.spacing[1:].prod()), grid.spacing[1:].max())
+    return max(POINT_SCALE * np.sqrt(cells * grid.cell_area), grid.spacing[1:].max())
 
 
 def read_effort(
@@ -212,7 +213,7 @@ def _from_shapes(source: TableInput, grid: Grid, scale: float) -> Layer:
         Lattice(grid, scale),
         shapely.get_coordinates(shapely.centroid(shapely.get_parts(shapes))),
     )
-    cells = grid.locate(np.c_[xy, 0 * xy[:, 0]])
+    cells = grid.locate(at_zero(xy))
     counts = np.zeros(lattice.shape)
     np.add.at(counts, tuple((cells[grid.holds(cells), 1:] // lattice.strides).T), 1)
     square_km = lattice.spacing.prod() * grid.metres_per_unit(table.name) ** 2 / 1e6

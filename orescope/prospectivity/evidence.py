@@ -174,7 +174,7 @@ class Evidence:
         cells = self.known.weight.sum() if self.labels.truth else self.grid.size
         if self.labels.effort:
             cells = self.labels.effort.cells.sum()
-        wanted = usual_surroundings(self.layers, cells * self.grid.spacing[1:].prod())
+        wanted = usual_surroundings(self.layers, cells * self.grid.cell_area)
         if self.nearness:
             sites, crs = self.known.xyz[self.known.ore].tolist(), self.grid.crs
             wanted.append(Around("nearness", sites=sites, crs=crs.to_wkt() if crs else None))

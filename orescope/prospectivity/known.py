@@ -1,10 +1,10 @@
 """Ground known to be ore or barren."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
+from ..data.columns import Columns
 from ..data.grid import Grid, Window, first_cell, shape_of
 from ..data.layer import Layer
 from ..validation.folds import even_weights
@@ -14,7 +14,7 @@ MOST_SAMPLES = 25_000
 
 
 @dataclass(frozen=True)
-class Known:
+class Known(Columns):
     """Labelled rows: samples, or cells drawn from a layer of ore."""
 
     cells: np.ndarray
@@ -39,12 +39,6 @@ class Known:
 
     def __len__(self) -> int:
         return len(self.ore)
-
-    def __getitem__(self, rows: np.ndarray) -> Known:
-        columns: dict[str, Any] = {
-            name: each[rows] for name, each in vars(self).items() if isinstance(each, np.ndarray)
-        }
-        return replace(self, **columns)
 
 
 def thinning(ore: np.ndarray, usable: np.ndarray, seed: int) -> np.ndarray:

@@ -273,12 +273,7 @@ def _deposits(points: Points, grid: Grid, cutoff: float | None, layers: list[Lay
         )
     cells = grid.locate(points.xyz[points.placed])
     unseen = np.all([np.isnan(layer.at(cells)) for layer in layers], axis=0)
-    if unseen.any():
-        log.warning(
-            "%s: row %s left out, having no evidence.",
-            table.name,
-            some(dict.fromkeys(table.rows[points.placed][unseen])),
-        )
+    table.log_left_out(np.flatnonzero(points.placed)[unseen], "having no evidence")
     return cells
 
 

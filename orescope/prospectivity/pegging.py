@@ -19,12 +19,12 @@ class Pegging:
 
     @property
     def most_cells(self) -> int:
-        return max(int(self.limit / self.grid.spacing[1:].prod() + 1e-6), 1)
+        return max(int(self.limit / self.grid.cell_area + 1e-6), 1)
 
     @property
     def most_area(self) -> float:
         """One cell, if that is over the limit."""
-        return float(self.most_cells * self.grid.spacing[1:].prod())
+        return float(self.most_cells * self.grid.cell_area)
 
     def fewest(self, asked: int) -> int:
         """Coarse cells must not leave every target too small."""
@@ -45,7 +45,7 @@ class Pegging:
         if len(zone) <= self.most_cells and np.hypot(*np.ptp(xy, axis=0)) <= 3 * reach:
             return [zone]
         tree, gap = scipy.spatial.KDTree(xy), max(self.width(1), reach / 10)
-        across = np.sqrt(self.grid.size * self.grid.spacing[1:].prod())
+        across = np.sqrt(self.grid.size * self.grid.cell_area)
         apart = float(np.clip(across / PEAKS_ACROSS, reach, 2 * reach))
         # Where scores are equal, the middle of the zone comes first.
         order = np.lexsort((np.hypot(*(xy - xy.mean(axis=0)).T), -zone.scores))

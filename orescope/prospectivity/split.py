@@ -12,6 +12,7 @@ import scipy
 from ..data.grid import Grid
 from ..data.layer import Layer
 from ..data.provenance import NO_GROUP, Holdout
+from ..data.rounding import significant
 from ..data.samples import Samples, families, places
 from ..feedback import InputError, log
 from ..validation.skill import FEWEST_GROUPS
@@ -242,4 +243,4 @@ def _widest_columns(known: Known, grid: Grid, width: float | None, seed: int) ->
     wanted = min(ORE_COLUMNS, max(with_ore(least) // 2, FOLDS))
     while width > least and with_ore(width) < wanted:
         width *= 0.8
-    return columns(float(f"{max(width, least):.2g}"))
+    return columns(significant(max(width, least), 2))

@@ -16,6 +16,7 @@ from pyproj import CRS
 from ..data.coordinates import reproject
 from ..data.grid import Grid, Window, cells_of
 from ..data.layer import Layer, SampledLayer
+from ..data.rounding import significant
 from ..feedback import InputError
 
 NEAREST = 0.01  # of a map's width: the deviation of the narrowest Gaussian
@@ -50,7 +51,7 @@ def usual_surroundings(layers: list[Layer], area: float) -> list[Around]:
 
     Kriged layers get none: they are smooth already, and differ from fold to fold.
     """
-    nearest = float(f"{max(NEAREST * np.sqrt(area), 0.7 * layers[0].grid.spacing[1:].max()):.2g}")
+    nearest = significant(max(NEAREST * np.sqrt(area), 0.7 * layers[0].grid.spacing[1:].max()), 2)
     found = []
     for index, layer in enumerate(layers):
         if layer.recipe:

@@ -13,6 +13,7 @@ from pyproj import CRS
 from ..data.coordinates import reproject
 from ..data.layer import Layer
 from ..data.projections import in_degrees
+from ..data.rounding import significant
 from ..feedback import steps
 from ..geostats.ground import ground_surface
 from .bodies import Body, among, cells_above, connected, halved, sampled_scores, threshold_for
@@ -239,7 +240,7 @@ class Targeting:
 
     def _on_a_map(self, table: pd.DataFrame, targets: list[Target]) -> pd.DataFrame:
         """Latitude and longitude are of WGS 84, as a GPS has them."""
-        cell = self.grid.spacing[1:].prod() * self.metres**2
+        cell = self.grid.cell_area * self.metres**2
         table = table.assign(
             zone_area=[each.zone * cell for each in targets],
             tested=self.calibration.has_skill and not self.untested,
@@ -308,7 +309,7 @@ class Targeting:
         if self.kriged and grade > 0:  # its ore cannot hold more metal than all of its blocks do
             share = np.clip(np.nan_to_num(self.kriged.at(drawn.cells)).mean() / grade, 0, share)
         block = np.prod(self.grid.spacing * self.metres) * self.density
-        return {"tonnes": float(f"{len(target.body) * share * block:.2g}"), "grade": grade}
+        return {"tonnes": significant(len(target.body) * share * block, 2), "grade": grade}
 
     def _measured(self, body: Body, xyz: np.ndarray, centre: np.ndarray) -> dict[str, Any]:
         grid, metres = self.grid, self.metres

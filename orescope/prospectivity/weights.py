@@ -83,7 +83,7 @@ class WeightsOfEvidence(Weighing):
 
     def _units(self, evidence: Evidence) -> float:
         """In one cell."""
-        square_km = evidence.grid.spacing[1:].prod() * evidence.metres**2 / 1e6
+        square_km = evidence.grid.cell_area * evidence.metres**2 / 1e6
         return square_km / self.unit_area if self.unit_area else 1.0
 
     def _count(self, evidence: Evidence, batch: Batch, every: Layer | None) -> None:
