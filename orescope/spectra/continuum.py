@@ -29,10 +29,10 @@ def cause(wavelength: float) -> str:
 @kernel
 def depths(wavelengths: np.ndarray, reflectance: np.ndarray) -> np.ndarray:
     """1 - reflectance / continuum, for rows of positive reflectance."""
-    result, hull = np.zeros_like(reflectance), np.empty(len(wavelengths), np.int64)
+    result, hull = np.zeros_like(reflectance), np.empty(len(wavelengths), np.uint64)
     for row in range(len(reflectance)):
-        x, y, size = wavelengths, reflectance[row], 0
-        for band in range(len(x)):
+        x, y, top, size = wavelengths, reflectance[row], result[row], 0
+        for band in hull[: _record_highs(y, hull)]:
             while size > 1:
                 a, b = hull[size - 2], hull[size - 1]
                 if (y[b] - y[a]) * (x[band] - x[a]) > (y[band] - y[a]) * (x[b] - x[a]):
@@ -42,10 +42,35 @@ def depths(wavelengths: np.ndarray, reflectance: np.ndarray) -> np.ndarray:
             size += 1
         for corner in range(size - 1):
             a, b = hull[corner], hull[corner + 1]
-            slope = (y[b] - y[a]) / (x[b] - x[a])
-            for band in range(a + 1, b):
-                result[row, band] = 1 - y[band] / (y[a] + slope * (x[band] - x[a]))
+            first, start, slope = x[a], y[a], (y[b] - y[a]) / (x[b] - x[a])
+            for band in range(a, b):
+                top[band] = start + slope * (x[band] - first)
+        top[-1] = y[-1]
+        for band in range(len(x)):
+            top[band] = (top[band] - y[band]) / top[band]
     return result
+
+
+@kernel
+def _record_highs(values: np.ndarray, places: np.ndarray) -> int:
+    """Fills `places` with those that are as high as all before or all after, and counts them.
+
+    Only these can be corners of the hull, and in a noisy spectrum they are few.
+    """
+    count, highest = 0, values[0]
+    for band in range(len(values)):
+        highest = max(highest, values[band])
+        places[count] = band
+        count += values[band] >= highest
+    peak, free, highest = np.int64(places[max(count - 1, 0)]), len(values) - 1, values[-1]
+    for band in range(len(values) - 1, peak, -1):
+        highest = max(highest, values[band])
+        places[free] = band
+        free -= values[band] >= highest
+    for place in range(free + 1, len(values)):
+        places[count] = places[place]
+        count += 1
+    return count
 
 
 @kernel

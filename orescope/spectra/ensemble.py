@@ -12,9 +12,11 @@ from typing import Self
 import numpy as np
 from scipy.special import log_softmax, softmax
 
+from ..kernels import kernel
 from ..validation.crossvalidation import cross_validate
 from ..validation.splitters import SpecimenKFold, TooFewGroups
 from . import familiarity
+from .closeness import as_columns, closeness, complete, likeness
 from .library import Arrays, Library, records
 from .others import something_else
 from .views import BRIGHTNESS, views
@@ -52,12 +54,14 @@ class Ensemble:
                 blend |= {"strangeness": spread, "limit": np.full(1, limit + 0.01)}
         self.arrays = members.fit(data).arrays | blend
         self.arrays |= self._limits()
+        self._ready = _with_columns(self.arrays, list(data.views))
         return self
 
     def restored(self, library: Library, arrays: Arrays) -> Self:
         self.library, self.arrays = library, arrays
         if "familiar/votes" not in arrays:  # an older model keeps the confidence that it gave
             self.arrays |= {n: each for n, each in self._limits().items() if n != "familiar/odds"}
+        self._ready = _with_columns(self.arrays, list(self._views(library.reflectance[:1])))
         return self
 
     def __call__(self, reflectance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -82,22 +86,23 @@ class Ensemble:
     def _limits(self) -> Arrays:
         """What `familiarity` learns from the landmarks and the examples of something else."""
         own = self.library[_landmarks(self.library, self.seed)]
-        others = _centred(self.arrays, self._views(something_else(self.library, self.seed)))
+        seen = _centred(self.arrays, self._views(something_else(self.library, self.seed)))[0]
+        others = {name: each[:, :-2] for name, each in seen.items()}
         rows = {
             name: np.vstack([self.arrays[f"{name}/landmarks"], others[name]]) for name in others
         }
-        closeness = np.mean([_closeness(each, each) for each in rows.values()], axis=0, dtype=float)
-        arrays, used = familiarity.learn(closeness, own)
+        close = np.mean([closeness(each, each) for each in rows.values()], axis=0, dtype=float)
+        arrays, used = familiarity.learn(close, own)
         kept = {"familiar/others": np.hstack(list(others.values()))[used]}
         return arrays | kept if used.any() else arrays
 
     def _answers(self, reflectance: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        arrays = self.arrays
-        centred = _centred(arrays, self._views(reflectance))
-        scores, strangeness, closeness = _member_scores(arrays, centred)
-        parts = [closeness]
+        arrays = self._ready
+        centred, whole = _centred(arrays, self._views(reflectance))
+        scores, strangeness, close = _member_scores(arrays, centred)
+        parts = [close]
         if "familiar/others" in arrays:
-            parts.append(_closeness(np.hstack(list(centred.values())), arrays["familiar/others"]))
+            parts.append(whole @ arrays["familiar/columns"])
         for part in parts:
             part /= len(centred)
         blended = np.tensordot(arrays["weights"].astype(np.float32), scores, 1)
@@ -127,7 +132,8 @@ class _Members:
         return self
 
     def predict_rows(self, data: _Viewed) -> np.ndarray:
-        scores, strangeness, _ = _member_scores(self.arrays, _centred(self.arrays, data.views))
+        ready = _with_columns(self.arrays, list(data.views))
+        scores, strangeness, _ = _member_scores(ready, _centred(ready, data.views)[0])
         known = ~self.arrays["absent"][data.truth]
         return records(scores=scores.swapaxes(0, 1), strangeness=strangeness, was_learnt=known)
 
@@ -169,20 +175,40 @@ def _discriminant(rows: np.ndarray, member_of: np.ndarray) -> Arrays:
 
 def _kernel_ridge(rows: np.ndarray, member_of: np.ndarray, landmarks: np.ndarray) -> Arrays:
     """Nyström's form, which is exact while every spectrum is a landmark."""
-    likeness = np.exp(_closeness(rows, rows[landmarks]))
-    penalty = RIDGE * (likeness[landmarks] + 1e-3 * np.eye(len(landmarks)))
-    return {"votes": np.linalg.solve(likeness.T @ likeness + penalty, likeness.T @ member_of)}
+    alike = np.exp(closeness(rows, rows[landmarks]))
+    penalty = RIDGE * (alike[landmarks] + 1e-3 * np.eye(len(landmarks)))
+    return {"votes": np.linalg.solve(alike.T @ alike + penalty, alike.T @ member_of)}
 
 
-def _closeness(rows: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """Minus the squared distances, in one product."""
-    own, theirs = (np.einsum("ij,ij->i", each, each)[:, None] for each in (rows, landmarks))
-    left = np.hstack([rows, own, np.ones_like(own)])
-    return left @ np.hstack([2 * landmarks, -np.ones_like(theirs), -theirs]).T
+def _with_columns(fitted: Arrays, names: list[str]) -> Arrays:
+    """And the spectra that others are compared with, as `closeness.as_columns` gives them."""
+    columns = {f"{name}/columns": as_columns(fitted[f"{name}/landmarks"]) for name in names}
+    if "familiar/others" in fitted:
+        ends = np.cumsum([len(fitted[f"{name}/centre"]) for name in names])
+        others = np.split(fitted["familiar/others"], ends[:-1], axis=1)
+        columns["familiar/columns"] = np.vstack(list(map(as_columns, others)))
+    return fitted | columns
 
 
-def _centred(fitted: Arrays, seen: Arrays) -> Arrays:
-    return {n: (rows - fitted[f"{n}/centre"]) * fitted[f"{n}/scale"] for n, rows in seen.items()}
+def _centred(fitted: Arrays, seen: Arrays) -> tuple[Arrays, np.ndarray]:
+    """Each view as `closeness.as_rows` gives it, and the array that holds them side by side."""
+    ends = np.cumsum([rows.shape[1] + 2 for rows in seen.values()])
+    whole = np.empty((len(next(iter(seen.values()))), ends[-1]), np.float32)
+    parts = dict(zip(seen, np.split(whole, ends[:-1], axis=1), strict=True))
+    for (name, rows), end in zip(seen.items(), ends, strict=True):
+        _centre(rows, fitted[f"{name}/centre"], fitted[f"{name}/scale"][0], whole, end - 2)
+        complete(parts[name])
+    return parts, whole
+
+
+@kernel
+def _centre(
+    rows: np.ndarray, centre: np.ndarray, scale: float, whole: np.ndarray, end: int
+) -> None:
+    for number in range(len(rows)):
+        row, result = rows[number], whole[number, end - len(centre) : end]
+        for band in range(len(centre)):
+            result[band] = (row[band] - centre[band]) * scale
 
 
 def _member_scores(fitted: Arrays, centred: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -190,21 +216,20 @@ def _member_scores(fitted: Arrays, centred: Arrays) -> tuple[np.ndarray, np.ndar
     closeness to each landmark, summed over the views."""
     scores, distances, supports = [], [], []
     first = next(iter(centred))
-    closeness = np.zeros((len(centred[first]), len(fitted[f"{first}/landmarks"])), np.float32)
+    summed = np.zeros((len(centred[first]), len(fitted[f"{first}/landmarks"])), np.float32)
     for name, rows in centred.items():
-        linear = rows @ fitted[f"{name}/directions"] + fitted[f"{name}/offsets"]
+        linear = rows[:, :-2] @ fitted[f"{name}/directions"] + fitted[f"{name}/offsets"]
         linear[:, fitted["absent"]] = -np.inf
         # The root tames a discriminant's certainty far from the boundary.
         scores.append(-np.sqrt((linear.max(axis=1, keepdims=True) - linear).clip(0, 400) + 1))
-        close = _closeness(rows, fitted[f"{name}/landmarks"])
-        closeness += close
+        close = rows @ fitted[f"{name}/columns"]
+        summed += close
         nearest = np.sqrt(np.maximum(-close.max(axis=1), 0))
-        close[nearest > 5] = -30  # like nothing, and smaller numbers are slow
-        scores.append(np.exp(close, out=close) @ fitted[f"{name}/votes"])
+        scores.append(likeness(close) @ fitted[f"{name}/votes"])
         if name != BRIGHTNESS:
             distances.append(nearest)
             supports.append(scores[-1].max(axis=1).clip(0, 1))
-    return np.array(scores), np.c_[np.mean(distances, 0), 1 - np.mean(supports, 0)], closeness
+    return np.array(scores), np.c_[np.mean(distances, 0), 1 - np.mean(supports, 0)], summed
 
 
 def _blend(scores: np.ndarray, library: Library) -> Arrays:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..learning.logistic import ridge_logistic
+from .closeness import likeness
 from .library import Arrays, Library
 
 RIDGE = 0.05
@@ -32,7 +33,9 @@ def learn(closeness: np.ndarray, own: Library) -> tuple[Arrays, np.ndarray]:
     usual = np.median(np.where(is_new, closeness[:count, :count], -np.inf).max(axis=1))
     nearest = closeness[count:, :count].max(axis=1, initial=-np.inf)
     used = np.r_[np.ones(count, bool), (nearest < usual) & (nearest > FARTHEST)]
-    inverse = np.linalg.inv(_likeness(closeness[np.ix_(used, used)]) + RIDGE * np.eye(used.sum()))
+    inverse = np.linalg.inv(
+        np.exp(closeness[np.ix_(used, used)].clip(max=0)) + RIDGE * np.eye(used.sum())
+    )
     member_of = np.zeros((len(inverse), len(own.classes)))
     member_of[np.arange(count), own.labels] = 1
     votes = inverse @ member_of
@@ -62,8 +65,10 @@ def judge(
     `closeness` is to the own spectra, and then to any examples. It is overwritten.
     """
     votes = np.split(arrays["familiar/votes"], [closeness[0].shape[1]])
-    supports = np.sum([_likeness(c) @ v for c, v in zip(closeness, votes, strict=False)], axis=0)
-    support = supports[np.arange(len(best)), best]
+    support = np.sum(
+        [np.vecdot(likeness(c), v.T.take(best, 0)) for c, v in zip(closeness, votes, strict=False)],
+        axis=0,
+    )
     is_unfamiliar = is_outlier | (support < arrays["familiar/limit"])
     if "familiar/odds" not in arrays:
         return np.ones(len(best), np.float32), is_unfamiliar
@@ -75,11 +80,6 @@ def are_unlike(unfamiliar: int, confidence: float, count: int, accuracy: float) 
     """Whether a model's accuracy says nothing of a set of spectra, with this mean confidence."""
     is_doubtful = count >= 10 and confidence < LEAST_CONFIDENCE * accuracy
     return is_doubtful or unfamiliar > MOST_UNFAMILIAR * count + 0.5
-
-
-def _likeness(closeness: np.ndarray) -> np.ndarray:
-    """In place. Rounding can leave a closeness above zero, and very small numbers are slow."""
-    return np.exp(closeness.clip(-30, 0, out=closeness), out=closeness)
 
 
 def _odds(known: np.ndarray, strange: np.ndarray, trials: int) -> np.ndarray:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..data.bands import Bands
+from ..kernels import kernel
 from .continuum import depths
 from .library import DARKEST
 
@@ -13,7 +14,7 @@ REGIONS = [1300.0, 2050.0]  # nm: between iron, water, and the metal-OH and carb
 def views(bands: Bands, reflectance: np.ndarray, with_brightness: bool) -> dict[str, np.ndarray]:
     """Normalising removes the contrast, which grain size sets. Roots lift weak absorptions."""
     level = reflectance.mean(axis=1, keepdims=True).clip(1e-9)
-    positive = np.maximum(reflectance, DARKEST * np.minimum(4 * level, 1), dtype=np.float32)
+    positive = np.maximum(reflectance, DARKEST * np.minimum(4 * level, 1), dtype="f4", order="C")
     logs = np.log(positive)
     slope = _slope(bands, logs, 10)
     seen = {
@@ -39,6 +40,7 @@ def _by_region(bands: Bands, slope: np.ndarray) -> np.ndarray:
     return np.hstack([_unit(part) for part in parts])
 
 
+@kernel
 def _root(values: np.ndarray) -> np.ndarray:
     """Straight near zero, where a true root would magnify rounding."""
     return values / np.sqrt(np.abs(values) + np.float32(1e-5))

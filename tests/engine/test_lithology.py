@@ -30,6 +30,7 @@ from orescope.jobs import classifyimage, classifyspectra, trainlithology
 from orescope.minerals.references import usgs
 from orescope.spectra import familiarity, paper
 from orescope.spectra.cleaning import cleaned
+from orescope.spectra.closeness import likeness
 from orescope.spectra.core import intervals
 from orescope.spectra.library import Library
 from orescope.spectra.naming import absorption_columns
@@ -476,6 +477,11 @@ def test_a_class_is_not_lost_for_lack_of_bands(tmp_path, caplog):
 def test_zeroed_water_bands_are_no_absorption(model, tmp_path):
     named = classified(tmp_path, model, np.where((NM > 1800) & (NM < 1950), 0, made([1] * 5, 0)))
     assert named.absorption_1_nm.median() == pytest.approx(2336, abs=5)
+
+
+def test_the_quick_exponential_is_numpys():
+    close = -np.geomspace(1e-6, 200, 5000, dtype=np.float32)[None]
+    np.testing.assert_allclose(likeness(close.copy()), np.exp(close), rtol=0, atol=2e-7)
 
 
 def test_an_image_model_remembers_its_scale_and_band_names(tmp_path):
