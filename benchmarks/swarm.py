@@ -25,8 +25,8 @@ DESIGN_SEEDS = 200  # those below this were in view when the swarm was designed
 DIGITS = 1, 2, 1, 4, 4, 4, 4
 
 
-def first_task(folder: Path, seed: int) -> Task:
-    """What training gives its swarm, for 8,500 composites of six elements."""
+def inner_tasks(folder: Path, seed: int) -> list[Task]:
+    """For 8,500 composites of six elements. Training gives the first to its swarm."""
     samples = composites(folder, 2, seed=seed)
     blocks = krige.run(samples, ELEMENTS, folder, block_size=20).values["LAYERS"]
     evidence = Evidence(blocks, samples, "Cu_pct", 0.3, seed=seed)
@@ -34,7 +34,7 @@ def first_task(folder: Path, seed: int) -> Task:
     rows = evidence.subset(split, None, split.training(None)).rows(evidence.reach)
     base = start(layers := evidence.read_by(evidence.reach), rows, evidence.anchor)
     examples, _, inner = corrections(base, *reached(base, layers, rows), seed)
-    return Correction({}, seed).task(*inner.partition(examples, 0))
+    return [Correction({}, seed).task(*inner.partition(examples, fold)) for fold in inner]
 
 
 def plain_training(task: Task, settings: Settings) -> Run:
@@ -66,13 +66,20 @@ def auc(task: Task, pick: Run) -> float:
     return roc_auc_score(task.validation.positive >= 0.5, task.validation.offset + pick.outputs)
 
 
-def compare(task: Task) -> list[float]:
+def auc_elsewhere(tasks: tuple[Task, ...], pick: Run) -> float:
+    """Of the pick's settings, trained again and scored on the holes that did not choose them."""
+    return float(np.mean([auc(task, train(task, pick.settings)) for task in tasks]))
+
+
+def compare(task: Task, *others: Task) -> list[float]:
     brief = {name: span.low for name, span in BLOCK_SPACE.items()} | {"epochs": 1}
     for training in (plain_training, train):  # so that neither is timed while it loads its code
         training(replace(task), brief)
     plain, theirs = timed(lambda: plain_swarm(task))
     fast, ours = timed(lambda: tune(task, BLOCK_SPACE, {}).best)
-    return [plain, fast, plain / fast, theirs.cost, ours.cost, auc(task, theirs), auc(task, ours)]
+    aucs = [auc(task, theirs), auc(task, ours)]
+    aucs += [auc_elsewhere(others, pick) for pick in (theirs, ours)]
+    return [plain, fast, plain / fast, *aucs]
 
 
 def show(title: object, figures: list[float]) -> None:
@@ -83,11 +90,11 @@ if __name__ == "__main__":
     fresh = np.random.default_rng().integers(DESIGN_SEEDS, 10**6, 8).tolist()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("seeds", type=int, nargs="*", default=fresh, help="else eight are drawn")
-    columns = "Plain, s", "Orescope, s", "Ratio", "Plain's loss", "Ours", "Plain's AUC", "Ours"
+    columns = "Plain, s", "Orescope, s", "Ratio", "Plain's AUC", "Ours", "On other holes", "Ours"
     seeds, results = parser.parse_args().seeds, []
     heading("Swarm", "Seed", *columns)
     for seed in seeds:
         with tempfile.TemporaryDirectory() as folder:
-            results.append(compare(first_task(Path(folder), seed)))
+            results.append(compare(*inner_tasks(Path(folder), seed)))
         show(seed, results[-1])
     show("Mean", np.mean(results, axis=0).tolist())

@@ -196,11 +196,11 @@ def train_to_best(task: Task, settings: Settings, rival: float = np.inf) -> Run:
         for done, run in enumerate(_runs(task, settings), 1):
             best = run if best is None or run.cost < best.cost else best
             lowest = np.fmin.accumulate(run.validation_loss)
-            stalled = done > patience and not lowest[-1] < lowest[-1 - patience]
-            # Losses fall ever more slowly, so keeping the last two epochs' pace is the best case.
-            pace = (lowest[-3] - lowest[-1]) / 2 if done > 2 else np.inf
-            if stalled or lowest[-1] - pace * max(settings["epochs"] - done, 1) > rival:
-                break
+            if done > patience:
+                # Losses fall ever more slowly, so keeping the last epochs' pace is the best case.
+                pace = (lowest[-1 - patience] - lowest[-1]) / patience
+                if not pace > 0 or lowest[-1] - pace * (settings["epochs"] - done) > rival:
+                    break
     assert best
     return best
 

@@ -15,6 +15,8 @@ from ..learning.swarm import Settings
 from ..learning.training import Examples, train
 from .patchnet import branches
 
+PATIENCE = 5  # epochs: the loss on a few holes rises and falls by chance for that long
+
 
 class PatchNet(nn.Module):
     """The network of `patchnet.branches`. Its output starts at zero, as it is a correction."""
@@ -110,7 +112,9 @@ class Correction:
         seed = self.seed + len(training.inputs)  # so that folds start from different weights
         _, points, channels = training.inputs.shape
         build = partial(PatchNet, points, channels)
-        return DenseTask(build, training, validation, seed, branches=partial(branches, points))
+        return DenseTask(
+            build, training, validation, seed, patience=PATIENCE, branches=partial(branches, points)
+        )
 
     def fit(self, data: Examples) -> Self:
         self.network_ = train(self.task(data, data[np.arange(1)]), self.settings).weights
