@@ -8,6 +8,7 @@ import scipy
 from pyproj import CRS
 
 from .columns import Columns
+from .remembered import remembered
 
 SAME_PLACE = 1e-3  # samples this close are one
 TWIN_DISTANCE, TWIN_LENGTH = 0.12, 0.6  # of that to the third nearest hole, and of the hole
@@ -109,6 +110,7 @@ def components(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return scipy.sparse.csgraph.connected_components(links, directed=False)[1]
 
 
+@remembered
 def places(xyz: np.ndarray) -> np.ndarray:
     """A number for each point, shared by points that coincide."""
     # Exact repeats go first: their pairs would grow as the square of their number.
@@ -129,7 +131,7 @@ def families(place: np.ndarray, holes: np.ndarray | None) -> np.ndarray:
     """
     if holes is None:
         return place
-    names, hole = np.unique(holes, return_inverse=True)
+    hole, names = pd.factorize(holes, sort=True, use_na_sentinel=False)
     return components(len(names) + place.max() + 1, hole, len(names) + place)[hole]
 
 
@@ -147,17 +149,21 @@ def twinned(samples: Samples) -> np.ndarray:
     Twins are each other's nearest hole along most of their length, and far nearer than is usual
     for a third hole.
     """
-    family = families(places(samples.xyz), samples.holes)
+    return _twinned(samples.xyz, families(places(samples.xyz), samples.holes))
+
+
+@remembered
+def _twinned(xyz: np.ndarray, family: np.ndarray) -> np.ndarray:
     count = family.max() + 1
     if count < 4:
         return family
     asked = _evenly(family, 20 * count)
     pool = _evenly(family, max(20 * count, 50_000))
-    tree = scipy.spatial.KDTree(samples.xyz[pool], balanced_tree=False)
-    apart, found = tree.query(samples.xyz[asked], min(len(pool), 12))
+    tree = scipy.spatial.KDTree(xyz[pool], balanced_tree=False)
+    apart, found = tree.query(xyz[asked], min(len(pool), 12))
     is_other = (others := family[pool][found]) != family[asked, None]
     nearest = np.arange(len(asked)), is_other.argmax(axis=1)
-    centres = middles(samples.xyz, family)
+    centres = middles(xyz, family)
     third = np.median(scipy.spatial.KDTree(centres).query(centres, [4])[0])
     is_close = is_other.any(axis=1) & (apart[nearest] < TWIN_DISTANCE * third)
     pairs, lengths = np.unique(
@@ -180,17 +186,21 @@ def hole_spacing(samples: Samples) -> float:
 
 def hole_distances(samples: Samples) -> np.ndarray:
     """From each of a draw of samples to the nearest other hole."""
-    family = families(places(samples.xyz), samples.holes)
+    return _distances(samples.xyz, families(places(samples.xyz), samples.holes))
+
+
+@remembered
+def _distances(xyz: np.ndarray, family: np.ndarray) -> np.ndarray:
     if not family.max():
         return np.zeros(1)
-    asked = np.random.default_rng(0).permutation(len(samples))[:2000]
-    pool = np.random.default_rng(1).permutation(len(samples))[:200_000]
+    asked = np.random.default_rng(0).permutation(len(xyz))[:2000]
+    pool = np.random.default_rng(1).permutation(len(xyz))[:200_000]
     nearest = np.full(len(asked), np.inf)
     # Any two holes differ in some bit of their numbers, so a few trees cover every pair.
     for bit in range(int(family.max()).bit_length()):
         side = family >> bit & 1
         for own in (0, 1):
-            tree = scipy.spatial.KDTree(samples.xyz[pool[side[pool] != own]], balanced_tree=False)
+            tree = scipy.spatial.KDTree(xyz[pool[side[pool] != own]], balanced_tree=False)
             here = side[asked] == own
-            nearest[here] = np.minimum(nearest[here], tree.query(samples.xyz[asked[here]])[0])
+            nearest[here] = np.minimum(nearest[here], tree.query(xyz[asked[here]])[0])
     return nearest

@@ -8,7 +8,7 @@ import scipy
 
 from ..data.samples import Samples, families, places
 from ..feedback import InputError, check_choice
-from ..parallel import plain_blas
+from ..parallel import in_threads, plain_blas
 from .experimental import Experimental, Lags, default_edges
 from .kriging import OrdinaryKriging
 from .search import Search
@@ -280,16 +280,19 @@ def _blind_gains(
     random = np.random.default_rng(0)
     fold = random.permutation(family.max() + 1)[family] % 20
     rows = random.permutation(len(samples))[:TRIAL_SAMPLES]
-    errors = []
-    for variogram in (plain, *rivals):
+
+    def search(variogram: Variogram) -> Search:
         major, semi, minor = 100 * np.array(variogram.longest.ranges)
-        search = Search((major, semi, minor), variogram.longest.angles, max_per_hole=8)
-        estimate = (
-            OrdinaryKriging(variogram, search)
-            .fit(samples, fold)
-            .predict(samples.xyz[rows], fold[rows])
-        )
-        errors.append(((estimate[:, :-1] - samples.values[rows]) ** 2).sum(axis=1))
+        return Search((major, semi, minor), variogram.longest.angles, max_per_hole=8)
+
+    kriging = OrdinaryKriging(plain, search(plain)).fit(samples, fold)
+
+    def squared_errors(variogram: Variogram) -> np.ndarray:
+        turned = kriging.turned(variogram, search(variogram))
+        estimate = turned.predict(samples.xyz[rows], fold[rows])
+        return ((estimate[:, :-1] - samples.values[rows]) ** 2).sum(axis=1)
+
+    errors = in_threads(squared_errors, [plain, *rivals])
     gains = []
     for error in errors[1:]:
         saved = np.bincount(family[rows], np.nan_to_num(errors[0] - error))

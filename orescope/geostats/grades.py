@@ -71,7 +71,7 @@ class Kriging(KrigingLearner):
         self.samples_, self.held_ = samples, samples.values
         self.linear_below_ = 0.1 * float(np.abs(samples.values).mean()) or 1.0
         self.columns_ = ["estimate", *["twin"] * (with_twin or not self.is_plain), "variance"]
-        pattern = None if self.is_plain else Pattern.of(samples)
+        self.pattern_ = pattern = None if self.is_plain else Pattern.of(samples)
         if pattern:
             self.columns_ += SUPPORT
             self.held_ = held(samples, pattern)
@@ -200,5 +200,7 @@ class Kriging(KrigingLearner):
 
 def _barren_if_mostly_so(linear_below: float, means: np.ndarray) -> np.ndarray:
     """One rich intercept would otherwise lend a grade to all the barren rock around it."""
-    typical = linear_below * np.sinh(means[:, 1])
-    return np.c_[np.minimum(means[:, 0], MOST_SKEW * typical), means[:, 1]]
+    result, twin = np.empty(means.shape), means[:, 1].copy()
+    result[:, 0] = np.minimum(means[:, 0], MOST_SKEW * linear_below * np.sinh(twin))
+    result[:, 1] = twin
+    return result

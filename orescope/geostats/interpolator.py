@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..parallel import in_threads
 
 BATCH_BITS = 15
 POINTS_AT_ONCE, GROUPS_AT_ONCE = 8192, 32
+_INTERLEAVED = sum((np.arange(1024) >> bit & 1) << 3 * bit for bit in range(10))
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,8 @@ class Interpolator(ABC):
         shape = shape_of(window)
         result = np.full((*shape, self.width), np.nan) if out is None else out
         wanted = np.ones(shape, bool) if wanted is None else wanted
-        slot_of = _brick(shape, tuple(grid.spacing))
+        slot_of, cell_of = _brick(shape, tuple(grid.spacing))
         sides = slot_of.shape
-        cell_of = np.array(np.unravel_index(np.argsort(slot_of, axis=None), sides)).T
         offsets = cell_of @ grid.axes
         steps = np.ravel_multi_index(tuple(cell_of.T), shape, mode="clip")
         start, spacing = first_cell(window), grid.spacing[1:].max()
@@ -72,7 +72,9 @@ class Interpolator(ABC):
             used[slot_of[tuple(map(slice, inside.shape))]] = inside
             slots = np.flatnonzero(used)
             if len(slots):
-                xyz = offsets.take(slots, axis=0) + grid.centres(start + corner)
+                xyz = offsets.take(slots, axis=0)
+                for axis, first in zip(xyz.T, grid.centres(start + corner), strict=True):
+                    axis += first
                 cells = steps[slots] + np.ravel_multi_index(corner, shape)
                 found = self.estimate(TargetBatch(xyz, slots, None, spacing))
                 _rows(result)[cells] = _rows(np.ascontiguousarray(found, result.dtype))
@@ -100,19 +102,22 @@ def batches(xyz: np.ndarray, groups: np.ndarray | None) -> Iterator[tuple[np.nda
             yield rows, TargetBatch(xyz[rows], slots, None if groups is None else groups[rows])
 
 
-@cache
-def _brick(shape: tuple[int, ...], spacing: tuple[float, ...]) -> np.ndarray:
-    """A batch of blocks, holding each one's slot in an octree of near-cubic nodes."""
+@lru_cache(8)
+def _brick(shape: tuple[int, ...], spacing: tuple[float, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """A batch of blocks, holding each one's slot in an octree of near-cubic nodes; and the cell
+    of each slot."""
     slots = np.zeros((1, 1, 1), np.int64)
     for _ in range(BATCH_BITS):
         if short := [axis for axis in range(3) if slots.shape[axis] < shape[axis]]:
             axis = min(short, key=lambda axis: slots.shape[axis] * spacing[axis])
             slots = np.concatenate([slots, slots + slots.size], axis=axis)
-    return slots
+    return slots, np.array(np.unravel_index(np.argsort(slots, axis=None), slots.shape)).T
 
 
 def z_order(xyz: np.ndarray) -> np.ndarray:
     """Morton codes, which keep nearby points together when sorted."""
-    cells = ((xyz - xyz.min(axis=0)) * (1023 / max(np.ptp(xyz, axis=0).max(), 1e-9))).astype(int)
-    interleaved = sum((np.arange(1024) >> bit & 1) << 3 * bit for bit in range(10))
-    return np.take(interleaved, cells) @ [1, 2, 4]
+    axes = xyz.T.astype(float, order="C")
+    axes -= axes.min(axis=1, keepdims=True)
+    cells = (axes * (1023 / max(axes.max(), 1e-9))).astype(int)
+    x, y, z = np.take(_INTERLEAVED, cells)
+    return x | y << 1 | z << 2

@@ -16,6 +16,7 @@ import scipy
 
 from ..data.grid import Grid
 from ..data.provenance import Recorded
+from ..data.remembered import remembered
 from ..data.samples import Samples
 from ..parallel import in_threads
 from .interpolator import Interpolator, TargetBatch, batches
@@ -205,7 +206,7 @@ class LocalKriging(Interpolator):
             shapes += _refined(best, error)
         estimates = np.array([left_out(shape) for shape in (None, *shapes)])
         errors = ((estimates - values) ** 2 @ scales).T
-        judges = scipy.spatial.KDTree(xyz).query(xyz, min(JUDGES, len(xyz)), workers=-1)[1]
+        judges = _judges(xyz)
         holes = pattern.holes[rows]
         unseen = _weights(errors, judges, holes[judges] != holes[:, None])
         blended = _blend(estimates, unseen)
@@ -260,6 +261,11 @@ class LocalKriging(Interpolator):
         longest = self.members[int(self.weights.mean(axis=0).argmax())].variogram.longest
         is_rod = bool(longest.ranges[0] > longest.ranges[1])
         return principal_axes(longest.angles)[0 if is_rod else 2], is_rod
+
+
+@remembered
+def _judges(xyz: np.ndarray) -> np.ndarray:
+    return scipy.spatial.KDTree(xyz).query(xyz, min(JUDGES, len(xyz)), workers=-1)[1].astype("i4")
 
 
 def _weights(errors: np.ndarray, judges: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -70,9 +70,10 @@ class Surroundings(Interpolator):
         result[:, -3:] = 2 * self.farthest
         near = found[:, 0] >= 0
         targets, found = targets[near], found[near]
-        squared = np.square(nodes[found] - targets[:, None]).sum(axis=-1) / self.gap**2
-        weights = (found >= 0) * self.weights[found] / (1 + squared) ** 2
-        means = np.einsum("ij,ijk->ik", weights, self.values[found]) / weights.sum(axis=1)[:, None]
+        apart = (nodes[:, axis].take(found) - targets[:, axis, None] for axis in range(3))
+        squared = np.add.reduce([each * each for each in apart]) / self.gap**2
+        weights = (found >= 0) * self.weights.take(found) / (1 + squared) ** 2
+        means = np.vecmat(weights, self.values.take(found, axis=0)) / weights.sum(axis=1)[:, None]
         outside = overhangs(targets, found, nodes, self.ways, self.gap)
         nearest = np.sqrt(squared[:, 0]) * self.gap
         past_hull = (targets @ self.faces[:, :3].T + self.faces[:, 3]).max(axis=1)

@@ -16,6 +16,7 @@ from ..io.points import read_points
 from ..io.rasters import Raster, RasterInput
 from ..io.rasterwriter import raster_paths
 from ..io.tables import TableInput, read_table
+from ..parallel import meanwhile
 from ..report.geostats import kriging_report, log_kriging
 from ..toolbox import common, declare, estimation
 from ..toolbox.results import Result, raster
@@ -124,11 +125,13 @@ def run(
         read_orientation(orientation, plane_dip, dip_direction, structures, surface, points.crs),
         safeguards,
     )
-    with stage(0, 0.3):
+    with stage(0, 0.2), meanwhile() as pool:
         recipes = recipes_for(points, fields, plan, zones, domain_field, indicator)
-        fitted = {
-            name: Kriging(**vars(plan)).fit(each.samples) for name, each in steps(recipes.items())
+        fits = {
+            name: pool.submit(Kriging(**vars(plan)).fit, each.samples)
+            for name, each in recipes.items()
         }
+        fitted = {name: fit.result() for name, fit in steps(fits.items())}
     parts = [part for kriging in fitted.values() for part in kriging.parts_.values()]
     reach, has_top = max(map(farthest_estimate, parts)), bool(zones and zones.recipe)
     blocks = blocks_for(points, reach, layout, grid, topography or ground_mesh, has_top)
@@ -137,7 +140,7 @@ def run(
     columns = [each for each in next(iter(fitted.values())).columns_ if each != "twin"]
     ends = ["", *(f"_{column}" for column in columns[1:])]
     files = raster_paths(output, [name + end for end in ends for name in fitted])
-    with stage(0.3, 1):
+    with stage(0.2, 1):
         for index, (name, kriging) in steps(enumerate(fitted.items())):
             log_kriging(kriging, classes, blocks.grid.is_3d)
             own = dict(zip(columns, files[index :: len(fitted)], strict=True))

@@ -171,3 +171,24 @@ def test_grades_are_never_negative():
     targets = random.uniform(0, 200, (2000, 3))
     assert (krige(SPHERE, xyz, spikes - 1, targets, 24)[:, 0] + 1).min() < 0
     assert krige(SPHERE, xyz, spikes, targets, 24)[:, 0].min() == 0
+
+
+@pytest.mark.parametrize("per_hole", [0, 3, 12])
+def test_curved_holes_in_any_order_leave_out_their_groups(per_hole):
+    """With 27 nodes and two structures of one shape, and more groups than one batch takes."""
+    random = np.random.default_rng(per_hole)
+    holes, depth = np.divmod(random.permutation(12 * 60), 60)
+    bend = np.c_[20 * np.sin(depth / 9 + holes), depth * holes / 6, -3.0 * depth]
+    samples = Samples(random.uniform(0, 150, (12, 3))[holes] + bend, random.normal(size=720), holes)
+    groups, angles = holes * 4 + depth // 17, (30, -20, 10)
+    ranges = np.array([[40, 20, 10], [200, 100, 50]])
+    variogram = Variogram(0.1, tuple(Structure("spherical", 0.4, r, angles) for r in ranges))
+    search = Search((300, 150, 60), angles, 20, 2, per_hole)
+    nodes = block_nodes(Grid(Affine.scale(6, -6), (1, 1, 1), 0.0, 4.0), 3)
+    targets = samples.xyz + random.normal(0, 3, (720, 3))
+    found = OrdinaryKriging(variogram, search, nodes).fit(samples, groups).predict(targets, groups)
+    expected = [
+        textbook(variogram, search, samples[groups != groups[row]], targets[row], nodes)
+        for row in range(20)
+    ]
+    assert_allclose(found[:20], expected, atol=2e-7)
