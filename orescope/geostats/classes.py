@@ -60,17 +60,15 @@ class IndicatorKriging(KrigingLearner):
         self.classes_ = np.arange(count) if count else np.unique(samples.values)
         logged = samples = replace(samples, values=self._indicators(samples))
         pattern = None if self.is_plain else Pattern.of(logged)
+        self.drawn_ = None if drawn is None else scipy.spatial.KDTree(drawn.xyz)
+        self.sheets_ = self._sheets(logged, pattern, groups, drawn) if pattern else []
+        if pattern and self.sheets_:  # the rock that they cut is modelled without them
+            rest = np.delete(np.arange(len(logged)), np.concatenate([s.rows for s in self.sheets_]))
+            logged = samples = logged[rest]
+            pattern, groups = pattern[rest], None if groups is None else groups[rest]
         # The class nearest to half of the samples has the most contacts to fit a variogram to.
         halved = replace(logged, values=logged.values[:, logged.values.var(axis=0).argmax()])
         self.variogram_ = self.variogram_of(halved, logged.values)
-        self.drawn_ = None if drawn is None else scipy.spatial.KDTree(drawn.xyz)
-        self.sheets_: list[Sheet] = []
-        if pattern:
-            coded = replace(logged, values=logged.values.argmax(axis=1))
-            own = [] if drawn is None else drawn.values  # the user's own shapes stand
-            self.sheets_ = [
-                each for each in find_sheets(coded, pattern, groups) if each.code not in own
-            ]
         if drawn is not None:
             holes = np.arange(len(logged)).astype(str) if logged.holes is None else logged.holes
             samples = Samples(
@@ -94,6 +92,13 @@ class IndicatorKriging(KrigingLearner):
         self._keep_volumes(samples.xyz, pattern.gap)
         return self
 
+    def _sheets(
+        self, logged: Samples, pattern: Pattern, groups: np.ndarray | None, drawn: Samples | None
+    ) -> list[Sheet]:
+        """Not of a class that the user has drawn."""
+        found = find_sheets(replace(logged, values=logged.values.argmax(axis=1)), pattern, groups)
+        return [each for each in found if drawn is None or each.code not in drawn.values]
+
     def _indicators(self, samples: Samples) -> np.ndarray:
         return (samples.values[:, None] == self.classes_).astype(float)
 
@@ -110,11 +115,6 @@ class IndicatorKriging(KrigingLearner):
         chances, weights = self._chances(kriged[supported])[:, 2:], 1 / crowding[supported]
         due, least = weights @ chances, weights.sum() / VOLUME_POINTS + 1e-12
         is_thin = np.bincount(chances.argmax(axis=1), weights, len(due)) < THIN * due
-        joined = np.zeros(len(due))
-        for sheet in self.sheets_:  # that volume needs no favour
-            chances[sheet.holds(points[supported])] = np.arange(len(due)) == sheet.code
-            joined[sheet.code] += sheet.share
-        is_thin &= joined < THIN
         for _ in range(60):
             won = np.bincount((chances * self.favour_).argmax(axis=1), weights, len(due))
             step = ((due + least) / (won + least)).clip(0.5, 2) ** (0.3 * is_thin)

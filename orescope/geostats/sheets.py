@@ -5,7 +5,7 @@ joined if more of them lie on one plane than chance would put there, given the h
 plane and miss. The sheet passes through each intercept, and ends halfway to a hole that misses.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -17,7 +17,7 @@ from ..data.samples import Samples
 from .pattern import Pattern
 
 FEWEST_CUTS = 4  # any three lie on a plane
-MOST_CUTS = 50  # of a unit; kriging follows one that is met more often
+MOST_CUTS = 40  # of a unit; kriging follows one that is met more often
 MOST_SHARE = 0.15  # of the core
 TRIALS, BEST_TRIALS = 3000, 6
 LEAST_SINE = 0.25  # of the angle between a hole and the sheet, or a fence would pass for a plane
@@ -36,6 +36,7 @@ class Logs:
     holes: np.ndarray  # shared by wedges and twins
     groups: np.ndarray
     is_joined: np.ndarray  # to the next sample
+    rows: np.ndarray  # their places among the samples as they were given
 
     @classmethod
     def of(cls, samples: Samples, pattern: Pattern, groups: np.ndarray) -> Self:
@@ -49,7 +50,9 @@ class Logs:
             steps = np.linalg.norm(np.diff(xyz, axis=0), axis=1)
             is_joined &= steps <= 2.5 * np.median(steps[is_joined])
         is_joined = np.r_[is_joined, False]
-        return cls(xyz, samples.values[order], pattern.holes[order], groups[order], is_joined)
+        return cls(
+            xyz, samples.values[order], pattern.holes[order], groups[order], is_joined, order
+        )
 
     def cuts(self, code: int) -> pd.DataFrame:
         """The runs of a class that have both walls: their middles, and their vectors u, v, w."""
@@ -60,7 +63,7 @@ class Logs:
         first, last = first[is_closed], last[is_closed]
         top, bottom = ((self.xyz[each] + self.xyz[each + 1]) / 2 for each in (first - 1, last))
         cuts = pd.DataFrame(np.c_[(top + bottom) / 2, bottom - top], columns=[*"xyzuvw"])
-        return cuts.assign(hole=self.holes[first], group=self.groups[first])
+        return cuts.assign(hole=self.holes[first], group=self.groups[first], first=first, last=last)
 
     def crossings(self, origin: np.ndarray, normal: np.ndarray) -> np.ndarray:
         """The samples after which a hole passes through a plane."""
@@ -80,7 +83,7 @@ class Sheet:
     cuts: np.ndarray  # the first corners' offsets from the plane, and their half thicknesses
     groups: np.ndarray  # of those corners
     reach: float  # from a hole that cuts it
-    share: float = 0.0  # of the intercepts of its class
+    rows: np.ndarray  # the samples of its intercepts
 
     def holds(self, xyz: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
         """Which points are inside. A point does not see the holes of its own group."""
@@ -112,9 +115,8 @@ def find_sheets(samples: Samples, pattern: Pattern, groups: np.ndarray | None) -
     for code, count in zip(*np.unique(core.codes, return_counts=True), strict=True):
         if count > MOST_SHARE * len(samples) or len(cuts := core.cuts(code)) > MOST_CUTS:
             continue
-        total = len(cuts)
         while best := _best_sheet(core, int(code), cuts, pattern.gap):
-            sheets.append(replace(best[0], share=len(best[1]) / total))
+            sheets.append(best[0])
             cuts = cuts.drop(best[1])
     return sheets
 
@@ -174,5 +176,7 @@ def _joined(
     # Between the holes, the sheet may lie as far off its plane as it does in them.
     overlap = (1 - np.abs(place[:, 2]) * np.sqrt(len(on) / hits) / widths).clip(0).mean()
     shape, groups = np.c_[place[:, 2], widths / 2], on["group"].to_numpy()
-    sheet = Sheet(code, is_there * overlap, origin, axes, mesh, shape, groups, LONGEST_JOIN * gap)
+    rows = core.rows[np.concatenate(list(map(np.arange, on["first"], on["last"] + 1, strict=True)))]
+    chance, reach = is_there * overlap, LONGEST_JOIN * gap
+    sheet = Sheet(code, chance, origin, axes, mesh, shape, groups, reach, rows)
     return sheet, float(scipy.stats.binom.sf(hits - 1, len(cuts) - 3, by_chance))
