@@ -29,6 +29,7 @@ FLATNESS, LENGTHINESS = 6.0, 4.0  # of a disc and of a rod
 DISCS, RODS, ELLIPSES = 24, 5, 8
 NEIGHBOURS, PER_HOLE = 16, 4  # of each such ellipsoid, as several are averaged
 TRIAL_SAMPLES, TRIAL_FOLDS, FEWEST_HOLES = 4000, 10, 8
+MOST_LOGGED = 30_000  # samples of classes that a trial kriges from; close ones repeat each other
 JUDGES = 200  # the nearest trial samples, whose errors choose the ellipsoids at a place
 DEPOSIT_WIDE = 0.1  # the weight of all errors beside theirs, which decides in barren ground
 SHARPNESS = 10  # a weight is the error to the power of minus this
@@ -183,7 +184,9 @@ class LocalKriging(Interpolator):
             return None
         rows = np.sort(np.random.default_rng(0).permutation(len(samples))[:TRIAL_SAMPLES])
         xyz, values, fold = samples.xyz[rows], samples.values[rows], pattern.dealt(TRIAL_FOLDS)
-        trial = sphere.refitted(samples, fold)
+        step = -(-len(samples) // MOST_LOGGED) if (sphere.ceiling_ == 1).all() else 1
+        seen = np.sort(np.argsort(pattern.holes, kind="stable")[::step])
+        trial = sphere.refitted(samples[seen], fold[seen])
         count = values.shape[1]
         # Chances of classes are on one scale already; a grade and its logarithm are not.
         scales = np.ones(count) if (trial.ceiling_ == 1).all() else 1 / samples.values.var(axis=0)
