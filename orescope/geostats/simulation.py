@@ -153,7 +153,7 @@ class Uncalibrated:
     def fit(self, samples: Samples) -> Self:
         self.kriging = Kriging(**vars(self.plan)).fit(samples, with_twin=True)
         samples, codes = replace(samples, values=self.kriging.held_), codes_of(samples)
-        self.pattern, self.domains = Pattern.of(samples), {}
+        self.pattern, self.domains = self.kriging.pattern_ or Pattern.of(samples), {}
         scores, shapes = np.full(len(samples), np.nan), {}
         for code in self.kriging.parts_:
             inside = samples[rows := codes == code]
