@@ -73,7 +73,7 @@ class Difference:
     def effects(self, found: Alignment) -> list[np.ndarray]:
         """Maps of what each unknown of the alignment does to the difference."""
         shape = self.means.shape
-        rows, columns = np.indices(shape, sparse=True)
+        rows, columns = np.arange(shape[0])[:, None], np.arange(shape[1])
         terms = powers(rows, columns, shape, len(found.surface))
         effects = [np.broadcast_to(each, shape) for each in terms]
         if found.shift.any():
