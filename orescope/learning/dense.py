@@ -18,9 +18,11 @@ type Weights = dict[str, np.ndarray]  # as torch names and shapes them
 TILE = 16  # patches that go through the layers together, and stay in the processor's cache
 
 # Where a layer's matrix lies among the weights, and its inputs and outputs among a tile's values.
+# Values go place by place. A last layer is linear, so it reads the mean of the `pooled` places.
 _LAYER = np.dtype(
-    [(name, int) for name in ("weights", "inputs", "outputs", "places", "tall", "wide")]
-    + [("reads", int), ("units", int), ("is_first", bool), ("is_last", bool)]
+    [(name, int) for name in ("weights", "source", "inputs", "outputs", "places", "pooled")]
+    + [(name, int) for name in ("tall", "wide", "reads", "units")]
+    + [("is_first", bool), ("is_last", bool)]
 )
 
 
@@ -64,12 +66,13 @@ class Layout:
                 self.slots[f"{name}.weight"] = slots[rows, :units].T
                 self.slots[f"{name}.bias"] = slots[reads, :units]
                 self.constants.append(slots[reads, units])
-                ends = used, (used := used + TILE * places * tall)
-                layers.append(
-                    (size, *ends, places, tall, wide, reads + 1, units, number == 1, is_last)
-                )
+                pooled, places = (places, 1) if is_last else (1, places)
+                source, inputs = used, used + (pooled > 1) * TILE * pooled * tall
+                used = inputs + TILE * places * tall
+                sides = places, pooled, tall, wide, reads + 1, units
+                layers.append((size, source, inputs, used, *sides, number == 1, is_last))
                 size, rows = size + slots.size, np.arange(units)
-            used += TILE * places * BLOCK
+            used += TILE * BLOCK
         self.plan = np.array(layers, _LAYER), np.concatenate(gathers).astype(np.uint32), used
         self._all = np.concatenate([each.ravel() for each in self.slots.values()])
         self.counts = np.bincount(self._all, minlength=size).astype(np.float32)
@@ -148,7 +151,7 @@ def _gather(plan: tuple, values: np.ndarray, patches: np.ndarray, rows: np.ndarr
             columns = columns[reads.size :]
             for number, row in enumerate(rows):
                 for place in range(len(reads)):
-                    line = np.uint64(number * len(reads) + place)
+                    line = np.uint64(place * TILE + number)
                     for each in range(reads.shape[1]):
                         inputs[line, each] = patches[np.uint64(row), reads[place, each]]
 
@@ -160,14 +163,19 @@ def _forward(layers: np.ndarray, vector: np.ndarray, values: np.ndarray, odds: n
         rows = TILE * layer.places
         result = _matrix(values, layer.outputs, rows, layer.wide)
         inputs = _matrix(values, layer.inputs, rows, layer.tall)
+        if layer.pooled > 1:
+            size, share = inputs.size, np.float32(1 / layer.pooled)
+            mean = values[layer.inputs : layer.outputs]
+            mean[:] = 0
+            for place in range(layer.pooled):
+                part = values[layer.source + place * size :]
+                for each in range(size):
+                    mean[each] += share * part[each]
         matrix = _matrix(vector, layer.weights, layer.reads, layer.wide)
         product(result, inputs, matrix, False, -np.inf if layer.is_last else 0.0)
         if layer.is_last:
             for row in range(len(odds)):
-                total = np.float32(0)
-                for place in range(layer.places):
-                    total += result[row * layer.places + place, 0]
-                odds[row] += total / np.float32(layer.places)
+                odds[row] += result[row, 0]
 
 
 @kernel
@@ -188,6 +196,7 @@ def _backward(
     values: np.ndarray,
     errors: np.ndarray,
     slopes: np.ndarray,
+    spare: np.ndarray,
     gradient: np.ndarray,
 ) -> None:
     """Add a tile's share to the gradient. `slopes` are laid out as the `values` are."""
@@ -197,17 +206,19 @@ def _backward(
         after = _matrix(slopes, layer.outputs, rows, layer.wide)
         if layer.is_last:
             for row in range(TILE):
-                for place in range(layer.places):
-                    after[row * layer.places + place, 0] = errors[row] / np.float32(layer.places)
+                after[row, 0] = errors[row]
         inputs = _matrix(values, layer.inputs, rows, layer.tall)
         total = _matrix(gradient, layer.weights, layer.tall, layer.wide)
         product(total, inputs.T, after, True, -np.inf)
         if not layer.is_first:
             matrix = _matrix(transposed, layer.weights, layer.units, layer.tall)
-            product(_matrix(slopes, layer.inputs, rows, layer.tall), after, matrix, False, -np.inf)
-            before, active = slopes[layer.inputs :], values[layer.inputs :]
-            for each in range(rows * layer.tall):
-                before[each] *= np.float32(active[each] > 0)
+            product(_matrix(spare, 0, rows, layer.tall), after, matrix, False, -np.inf)
+            size, share = inputs.size, np.float32(1 / layer.pooled)
+            for place in range(layer.pooled):
+                start = layer.source + place * size
+                before, active = slopes[start:], values[start:]
+                for each in range(size):
+                    before[each] = share * spare[each] * np.float32(active[each] > 0)
 
 
 @kernel
@@ -225,6 +236,7 @@ def _epoch(
 ) -> np.ndarray:
     layers, met = plan[0], np.empty(len(patches), np.float32)
     values, slopes = np.ones(plan[2], np.float32), np.zeros(plan[2], np.float32)
+    spare = np.empty(plan[2], np.float32)
     gradient, transposed = np.zeros(len(vector), np.float32), np.zeros(len(vector), np.float32)
     for start in range(0, len(order), size):
         batch = order[start : start + size]
@@ -237,7 +249,7 @@ def _epoch(
             for number, row in enumerate(rows):
                 met[row] = odds[number] + offset[row]
                 errors[number] = (1 / (1 + np.exp(-met[row])) - labels[row]) / len(batch)
-            _backward(layers, transposed, values, errors, slopes, gradient)
+            _backward(layers, transposed, values, errors, slopes, spare, gradient)
         steps += 1
         _adam(vector, gradient, moments[0], moments[1], rates, steps)
     return met

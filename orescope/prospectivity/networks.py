@@ -15,7 +15,7 @@ from ..learning.swarm import Settings
 from ..learning.training import Examples, train
 from .patchnet import branches
 
-PATIENCE = 5  # epochs: the loss on a few holes rises and falls by chance for that long
+PATIENCE = 4  # epochs: the loss on a few holes rises and falls by chance for that long
 
 
 class PatchNet(nn.Module):
