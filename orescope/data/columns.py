@@ -9,7 +9,7 @@ import numpy as np
 class Columns:
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
-    def __getitem__(self, rows: np.ndarray) -> Self:
+    def __getitem__(self, rows: np.ndarray | slice | list[int]) -> Self:
         """Those rows of every array. The other fields stay as they are."""
         held = ((each.name, getattr(self, each.name)) for each in fields(self))
         return replace(self, **{name: c[rows] for name, c in held if isinstance(c, np.ndarray)})
