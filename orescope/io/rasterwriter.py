@@ -91,7 +91,7 @@ class RasterWriter:
         with writing(self.path, rasterio.errors.RasterioIOError):
             self._dataset.write(stored, **bands_and_window(window))
         self._checksum.add(window, values)
-        self.count += np.count_nonzero(present)
+        self.count += int(np.count_nonzero(present))
         squares = np.square(values)
         self.level_sums[window[0]] += np.fmax(squares, 0, out=squares).sum(axis=(1, 2))
         self._subsamples.append(values[present][:: self.grid.size // 200_000 | 1].copy())
