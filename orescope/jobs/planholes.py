@@ -110,7 +110,7 @@ def run(
     if traces is None and (carried := carried_traces(input, table)) is not None:
         own = None if candidates is None else (candidates := read_table(candidates, "candidates"))
         # A collar table often lists the holes that are only proposed.
-        proposed = own.labels(column) if own and (column := own.find("hole")) else []
+        proposed = set(own.labels(column) if own and (column := own.find("hole")) else ())
         traces = left if len(left := carried[~carried["hole"].isin(proposed)]) else None
     years = None if collars is None else years_of(read_collar_table(collars), date_field)
     with stage(0, 0.5):
