@@ -41,7 +41,7 @@ def _columns(tall: int, wide: int) -> Any:
         index = height.type
 
         def at(matrix: Any, row: Any, column: Any) -> Any:
-            return cgutils.get_item_pointer(context, builder, *matrix, (row, column))
+            return cgutils.get_item_pointer(context, builder, matrix[0], matrix[1], (row, column))
 
         def vectors(matrix: Any, row: Any) -> list[Any]:
             start = builder.bitcast(at(matrix, row, first), _VECTOR.as_pointer())

@@ -40,7 +40,7 @@ class PatchNet(nn.Module):
     def forward(self, patches: torch.Tensor) -> torch.Tensor:
         odds = []
         for (places, (*layers, last)), taps in zip(
-            self.stacks, self._buffers.values(), strict=True
+            self.stacks, self.buffers(recurse=False), strict=True
         ):
             read = patches if places == 1 else patches.index_select(1, taps)
             hidden = read.reshape(len(patches) * places, -1)
