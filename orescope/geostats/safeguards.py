@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -105,7 +105,8 @@ class SafeKriging(Interpolator):
         step = min(self.kriging.shortest, self.pattern.spacing) / DETAIL
         if self.is_bounded or step < COARSER * batch.spacing or not self.is_of_blocks:
             return self.kriging.estimate(batch)
-        kriged = smooth(self.kriging.estimate, batch, step)
+        # As blocks, the nodes get the same smooth blend of ellipsoids, which leaves no seams.
+        kriged = smooth(lambda at: self.kriging.estimate(replace(at, spacing=step)), batch, step)
         kriged[:, -2] = kriged[:, -2].round()
         if len(beside := np.flatnonzero(kriged[:, -1] < step)):  # a hole, where it is not smooth
             kriged[beside] = self.kriging.estimate(batch[beside])

@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -91,7 +92,7 @@ class Neighbourhood:
         else:
             longest = self._sizes.max()
             limited = limited and per_hole < min(count, longest)
-            cut = max(PIECE, per_hole * limited), limited or longest > PIECE
+            cut = max(PIECE, per_hole * limited), bool(limited or longest > PIECE)
             if cut not in self._cuts:
                 lines = self.holes if cut[1] else None
                 self._cuts[cut] = Pieces.of(self.xyz, lines, self.groups, cut[0])
@@ -100,7 +101,7 @@ class Neighbourhood:
             limits = [per_hole if limited else min(count, int(np.diff(pieces.starts).max()))]
         # With no limit, each candidate is a hole of its own.
         holes = np.arange(len(first)) if holes is None else holes[first]
-        self._limits = holes.astype(np.int32), count, *limits
+        self._limits: tuple[Any, ...] = holes.astype(np.int32), count, *limits
         self._groups = np.full(len(first), np.nan) if self.groups is None else self.groups[first]
         self._to_sphere = to_unit_sphere(search.radii, search.angles).T.copy()
 

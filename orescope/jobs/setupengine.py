@@ -38,7 +38,14 @@ def run() -> Result:
                 partial(job("desurvey"), made["COLLARS"], made["ASSAYS"], core, made["SURVEYS"]),
                 partial(job("composite"), core, samples, ["Cu_pct"], 20),
                 partial(
-                    job("krige"), samples, ["Cu_pct"], folder, block_size=50, sectors="octants"
+                    job("krige"),
+                    samples,
+                    ["Cu_pct"],
+                    folder,
+                    block_size=50,
+                    sectors="octants",
+                    plane_dip=50,
+                    dip_direction=90,
                 ),
                 partial(job("krige"), samples, ["Cu_pct"], folder, block_size=50),
                 partial(job("simulate"), samples, "Cu_pct", folder / "sim", 0.3, 2, block_size=100),
