@@ -22,13 +22,8 @@ TAG_MASK = 2**24 - 1
 
 # Inlined by LLVM, which is quicker at it than numba. Without numba's runtime such a helper cannot
 # make arrays, and does not count references to them in inner loops.
-inlined = njit(
-    forceinline=True,
-    error_model="numpy",
-    no_cpython_wrapper=True,
-    no_cfunc_wrapper=True,
-    _nrt=False,
-)
+_BARE: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+inlined = njit(forceinline=True, error_model="numpy", **_BARE)
 
 Lanes = Any  # exists only inside compiled code
 
@@ -99,7 +94,7 @@ def _operation(returns: Any = None) -> Callable[[Callable[..., Any]], Any]:
 
 
 def _arithmetic(symbol: Any, instruction: str) -> None:
-    pairs = [(_lanes, _lanes), (_lanes, types.float64), (_singles, _singles)]
+    pairs: list[Any] = [(_lanes, _lanes), (_lanes, types.float64), (_singles, _singles)]
     pairs += [(_singles, types.float32), (_singles, types.float64)]
     pairs += [(b, a) for a, b in pairs if a != b]
     type_callable(symbol)(lambda _: lambda a, b: _precision(a, b) if (a, b) in pairs else None)

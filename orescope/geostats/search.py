@@ -90,9 +90,9 @@ class Neighbourhood:
             size = search.max_per_sector or -(-search.neighbours // search.sectors)
             limits = [search.max_per_hole * limited or 1, search.sectors, size]
         else:
-            longest = self._sizes.max()
+            longest = int(self._sizes.max())
             limited = limited and per_hole < min(count, longest)
-            cut = max(PIECE, per_hole * limited), bool(limited or longest > PIECE)
+            cut = max(PIECE, per_hole * limited), limited or longest > PIECE
             if cut not in self._cuts:
                 lines = self.holes if cut[1] else None
                 self._cuts[cut] = Pieces.of(self.xyz, lines, self.groups, cut[0])
