@@ -325,8 +325,8 @@
             <translation>统计块体栅格中不低于各边界品位的矿石量、平均品位和金属量，输出表格和曲线，并按估值域和可信度分别统计。</translation>
         </message>
         <message>
-            <source>Only blocks that the holes support are counted. Unsupported tonnes are stated apart. A model from plain kriging or from elsewhere has no classes of confidence, and all of it is counted.</source>
-            <translation>只统计有钻孔支持的块体，无支持的矿石量单独列出。普通克里金或其他来源的模型没有可信度等级，其全部块体都会计入。</translation>
+            <source>Only blocks that the holes support are counted. Unsupported tonnes are stated apart. For a model from another program, its own Measured, Indicated and Inferred blocks count. If it has no such classes, give the composites, so that the blocks far from them are left out.</source>
+            <translation>只统计有钻孔支持的块体，无支持的矿石量单独列出。对于其他软件的模型，统计其自身的探明、控制和推断块体。如果没有这些类别，请输入组合样，以便排除远离组合样的块体。</translation>
         </message>
         <message>
             <source>Other metals are counted in the same blocks. With factors, the cut-off applies to an equivalent grade: the first grade, plus each other grade times its factor.</source>
@@ -385,6 +385,26 @@
             <translation>当量品位的折算系数，如：Pb_pct = 0.9; Ag_ppm = 0.03</translation>
         </message>
         <message>
+            <source>Composites, for a model made elsewhere</source>
+            <translation>组合样，用于其他软件建立的模型</translation>
+        </message>
+        <message>
+            <source>Count unsupported blocks too, as other programs do</source>
+            <translation>像其他软件那样，把无支持的块体也计入</translation>
+        </message>
+        <message>
+            <source>Easting column, if it is not recognised</source>
+            <translation>东坐标列（未能识别时）</translation>
+        </message>
+        <message>
+            <source>Northing column, if it is not recognised</source>
+            <translation>北坐标列（未能识别时）</translation>
+        </message>
+        <message>
+            <source>Elevation column, if it is not recognised</source>
+            <translation>高程列（未能识别时）</translation>
+        </message>
+        <message>
             <source>By domain and confidence</source>
             <translation>按估值域和可信度统计</translation>
         </message>
@@ -421,8 +441,8 @@
             <translation>请输入每行一个块体的表格、OMF 文件，或 UBC-GIF 模型或网格。选择后两种时，请浏览到该文件并显示所有文件。表格需要块体中心坐标；有次级块或单元大小不一时还需要尺寸。常用列名和 Datamine 的旋转模型可自动识别。文本成为类别，-99 等代码成为无数据。</translation>
         </message>
         <message>
-            <source>Sub-blocks are merged into their parents: numbers by volume, or by mass if there is a density column, and classes by majority. That dilutes grades, so tonnes above a cut-off will change. Corners given in place of centres cannot be detected.</source>
-            <translation>次级块会并入母块：数值按体积加权（有密度列时按质量加权），类别取多数。这会使品位贫化，因此边界品位以上的吨位会改变。若输入的是角点而非中心，工具无法察觉。</translation>
+            <source>Sub-blocks and models that dip get finer blocks, so that their grades are not diluted. Give a block size to merge them instead: numbers by volume, or by mass if there is a density column, and classes by majority. Corners given in place of centres cannot be detected.</source>
+            <translation>含子块的模型和倾斜的模型会采用更小的块体，以免品位贫化。若要合并，请给出块体尺寸：数值按体积加权，有密度列时按质量加权，类别取多数。若给出的是角点而非中心点，工具无法察觉。</translation>
         </message>
         <message>
             <source>Block table, OMF file or UBC-GIF model</source>
@@ -437,12 +457,12 @@
             <translation>坐标系（矿区独立坐标系则不填）</translation>
         </message>
         <message>
-            <source>Block size (the parents', if not set)</source>
-            <translation>块体尺寸（未设置则取母块尺寸）</translation>
+            <source>Block size, to merge rows into</source>
+            <translation>块体尺寸，用于合并各行</translation>
         </message>
         <message>
-            <source>Block height (the parents', if not set)</source>
-            <translation>块体高度（未设置则取母块高度）</translation>
+            <source>Block height, to merge rows into</source>
+            <translation>块体高度，用于合并各行</translation>
         </message>
         <message>
             <source>Azimuth of the model's y axis (found, if not set)</source>
@@ -513,28 +533,12 @@
             <translation>“克里金估值”生成的栅格，其样品保存在旁边的文件中。其他栅格请在高级参数中输入组合样；此时无法留出钻孔，误差不是盲测结果。</translation>
         </message>
         <message>
-            <source>Composites, for a model made elsewhere</source>
-            <translation>组合样，用于其他软件建立的模型</translation>
-        </message>
-        <message>
             <source>Their grade field</source>
             <translation>其品位字段</translation>
         </message>
         <message>
             <source>Cut-off of ore (a usual one, if not set)</source>
             <translation>矿石的边界品位（未设置则取常用值）</translation>
-        </message>
-        <message>
-            <source>Easting column, if it is not recognised</source>
-            <translation>东坐标列（未能识别时）</translation>
-        </message>
-        <message>
-            <source>Northing column, if it is not recognised</source>
-            <translation>北坐标列（未能识别时）</translation>
-        </message>
-        <message>
-            <source>Elevation column, if it is not recognised</source>
-            <translation>高程列（未能识别时）</translation>
         </message>
         <message>
             <source>Errors</source>
@@ -657,12 +661,16 @@
             <translation>倾角的正负号根据整张表判断，假定多数钻孔向下。若多数钻孔向上（如坑内钻），请自行设置倾角约定。&amp;lt;0.01 之类的值按检出限的一半计；NS、空白和 -999 等代码视为未取样。</translation>
         </message>
         <message>
-            <source>Where only the core that showed ore was sampled or logged, the rest is filled in as barren or as host rock, and flagged. Elsewhere, unsampled core is unknown. The verdict says what was assumed, and you can overrule it. Give the holes' total depths, so that the core below the ore counts.</source>
-            <translation>若只对见矿岩心取样或编录，其余岩心将补为无矿或围岩，并加以标记。其他情况下，未取样岩心视为未知。结论会说明所作的假定，您可以改变它。请给出钻孔的终孔深度，使矿体以下的岩心也能计入。</translation>
+            <source>Azimuths are from grid north, unless a heading such as Azimuth_Mag or Azimuth_True says otherwise. Those are corrected for the place and the date of each hole.</source>
+            <translation>方位角以坐标北为基准，除非列名（如 Azimuth_Mag 或 Azimuth_True）另有说明。这类方位角会按每个钻孔的位置和日期校正。</translation>
         </message>
         <message>
-            <source>Read the problems layer or the report before going on: every row that was changed or left out is there. A wrong UTM zone or an unmarked magnetic azimuth may pass unnoticed.</source>
-            <translation>继续之前请查看问题图层或报告：其中列出所有被修改或舍弃的行。UTM 分带有误或磁方位角未加标明时，可能无法察觉。</translation>
+            <source>Where only the core that showed ore was sampled or logged, the rest is filled in as barren or as host rock, and flagged. Elsewhere, unsampled core is unknown. The verdict says what was assumed, and you can overrule it.</source>
+            <translation>如果只对见矿的岩心取样或编录，其余岩心按无矿或围岩填补，并加以标记。其他情况下，未取样的岩心视为未知。结论会说明所作的假设，您可以另行指定。</translation>
+        </message>
+        <message>
+            <source>Read the problems layer or the report before going on: every row that was changed or left out is there. Then look at the holes on a map, because eastings alone cannot show a wrong UTM zone.</source>
+            <translation>继续之前，请查看问题图层或报告：所有被修改或剔除的行都列在其中。然后在地图上查看钻孔，因为仅凭东坐标无法发现 UTM 带号有误。</translation>
         </message>
         <message>
             <source>Collars</source>
@@ -1793,8 +1801,8 @@
             <translation>在块体中建立岩性、蚀变或品位壳模型，并给出各类别的概率。</translation>
         </message>
         <message>
-            <source>Give desurveyed logs and the column of classes, or assays and a cut-off for a shell whose classes are below and above. Each block takes its likeliest class, by indicator kriging along the local orientation of the geology. A lens that is thinner than a block keeps its volume.</source>
-            <translation>请输入已空间定位的编录及类别列；或输入化验数据和边界品位，生成类别为 below 和 above 的品位壳。沿地质体的局部产状做指示克里金，每个块体取最可能的类别。比块体薄的透镜体仍保持其体积。</translation>
+            <source>Give desurveyed logs and the column of classes, or assays and a cut-off for a shell whose classes are below and above. Each block takes its likeliest class, by indicator kriging along the local orientation of the geology. A lens that is thinner than a block keeps its volume. A dyke or a vein is joined from hole to hole, if four or more of its intercepts lie on a plane.</source>
+            <translation>请输入已空间定位的编录及类别列；或输入化验数据和边界品位，生成类别为 below 和 above 的品位壳。沿地质体的局部产状做指示克里金，每个块体取最可能的类别。比块体薄的透镜体仍保持其体积。如果岩墙或矿脉有四个或更多的见矿段位于同一平面上，就会在钻孔之间连接起来。</translation>
         </message>
         <message>
             <source>Outlines overrule the holes in the blocks that they cross, and guide those nearby. Digitise them in the outlines layer that Section makes, around the whole of a body, and name their domain.</source>
@@ -2237,6 +2245,10 @@
             <translation>用于学习的最后年份（不设置则留出 30% 检验）</translation>
         </message>
         <message>
+            <source>With no layer of cover, find it in the evidence by name</source>
+            <translation>未给出覆盖层时，按名称在证据图层中查找</translation>
+        </message>
+        <message>
             <source>Favourable zone</source>
             <translation>有利区</translation>
         </message>
@@ -2281,8 +2293,8 @@
             <translation>以找矿为目标时，寻求远离已知矿体的最多矿石。以控制矿量为目标时，寻求矿石量区间的最大缩减。各孔统筹选择，不会有两个孔验证同一地段，也不会与老孔重复。</translation>
         </message>
         <message>
-            <source>Each hole has its collar, azimuth, dip and length, its chance of ore, and the depth, length and grade of ore to expect, with 80% ranges. Give the traces, so that it keeps clear of holes that have no assays.</source>
-            <translation>每个孔都有孔口、方位角、倾角、孔深和见矿概率，以及预期的见矿深度、长度和品位及其 80% 区间。请提供钻孔轨迹，以便避开没有化验的钻孔。</translation>
+            <source>Each hole has its collar, azimuth, dip and length, its chance of ore, and the depth, length and grade of ore to expect, with 80% ranges. It keeps clear of all the holes that Desurvey was given, assayed or not. If the composites come from elsewhere, give the traces.</source>
+            <translation>每个钻孔都给出孔口、方位角、倾角、孔深、见矿概率，以及预计的见矿深度、长度和品位，并附 80% 区间。设计孔会避开“钻孔轨迹计算”中输入的所有钻孔，不论有无化验。如果组合样来自别处，请输入钻孔轨迹。</translation>
         </message>
         <message>
             <source>Your own holes may be 3D lines, or a collar table with azimuths, dips and lengths. All of them are assessed and ranked. They are held only to the limits of the rig that you set.</source>
@@ -2393,8 +2405,8 @@
             <translation>有至少 15 个矿床且分布在至少 5 个矿田时，像“训练成矿预测模型”那样训练模型。矿床较少时，寻找与之相似的地段。没有矿床时，以高值和短距离为有利，图件标为未经检验。如果给出规则，则使用规则，矿床只用于评判。规则的写法见“模糊叠加”。</translation>
         </message>
         <message>
-            <source>Deposits are found where rock crops out. Give a layer of cover, and a trained model allows for that. For a map from rules, the uncertainty is how far a cell's rank depends on the weights, and the unfamiliar ground is where a layer is missing.</source>
-            <translation>矿床多发现于基岩出露处。给出覆盖层图层后，训练的模型会考虑这一点。对于按规则生成的图件，不确定性是像元排名对权重的依赖程度，陌生地段是缺少某个图层的地方。</translation>
+            <source>Deposits are found where rock crops out. A map that learns from deposits allows for that. Give it a layer of cover, or it looks for units such as alluvium in the geological map. For a map from rules, the uncertainty is how far a cell's rank depends on the weights, and the unfamiliar ground is where a layer is missing.</source>
+            <translation>矿床多在基岩出露处被发现。从矿床学习的预测图会考虑这一点。请输入覆盖层；否则工具会在地质图中查找冲积层等单元。对于按规则生成的图，不确定性表示单元的排名在多大程度上取决于权重，陌生地段则是缺少某个图层的地方。</translation>
         </message>
         <message>
             <source>AUC on deposits that the map has not seen</source>
@@ -2533,8 +2545,8 @@
             <translation>默认以像元为单位，每个像元只计一次。给定单位面积时，每个矿床都计入，后验概率是该面积内存在矿床的概率。</translation>
         </message>
         <message>
-            <source>Layers that repeat each other, such as fault density and distance to faults, would be counted twice. So each layer's weights are scaled by a factor from logistic regression, and the map then predicts as many deposits as are known. With a unit area, the weights are added as they are, as in published studies, unless you set the correction to logistic.</source>
-            <translation>彼此重复的图层（如断层密度和到断层的距离）会被计算两次。因此每个图层的权重都乘以由逻辑回归得到的系数，使图件预测的矿床数与已知数相同。给出单元面积时，权重像已发表的研究那样直接相加，除非把校正设为 logistic。</translation>
+            <source>Layers that repeat each other, such as fault density and distance to faults, would be counted twice. So each layer's weights are scaled by a factor from logistic regression, and the map then predicts as many deposits as are known. Binary layers with a unit area are the textbook form, so their weights are added as they are, unless you set the correction to logistic.</source>
+            <translation>相互重复的图层（如断层密度和到断层的距离）会被重复计算。因此每个图层的权重都乘以由逻辑回归得到的系数，使图上预测的矿床数与已知数相等。二值图层加单元面积是教科书的形式，所以其权重直接相加，除非把校正设为 logistic。</translation>
         </message>
         <message>
             <source>Unit area, km² (one cell, if not set)</source>
@@ -2549,8 +2561,8 @@
             <translation>数值越高越有利成矿的证据名称</translation>
         </message>
         <message>
-            <source>Correct for dependent layers (auto: unless a unit area is set)</source>
-            <translation>校正相互依赖的图层（auto：未设置单元面积时校正）</translation>
+            <source>Correct for dependent layers (auto: unless all are binary, with a unit area)</source>
+            <translation>校正相互依赖的图层（auto：除非全为二值图层且设置了单元面积）</translation>
         </message>
         <message>
             <source>Posterior</source>
@@ -3021,12 +3033,12 @@
             <translation>请给出 Sentinel-2、Landsat、ASTER 或高光谱传感器的地表反射率，各波段叠在一个栅格中。工具会写出这些波段所支持的每个比值。碳酸盐需要 ASTER 或高光谱图像，二氧化硅需要 ASTER 的热红外波段。</translation>
         </message>
         <message>
-            <source>Plants, water, snow and shadow are left empty, and a raster named cover shows where they are. Clouds are masked only if the stack has the product's SCL or QA_PIXEL band.</source>
-            <translation>植物、水体、积雪和阴影留空，名为 cover 的栅格显示其位置。只有波段中含有产品的 SCL 或 QA_PIXEL 波段时才会掩去云。</translation>
+            <source>Plants, water, snow, shadow and cloud are left empty, and a raster named cover shows where they are. Under sparse plants, only the iron and thermal ratios are given. Add the product's SCL or QA_PIXEL band to the stack, as it finds thin cloud too.</source>
+            <translation>植被、水体、积雪、阴影和云留空，名为 cover 的栅格标出它们的位置。植被稀疏处只给出铁和热红外比值。请把产品的 SCL 或 QA_PIXEL 波段加入波段组，它还能识别薄云。</translation>
         </message>
         <message>
-            <source>A ratio ranks the ground within one scene, and is no amount of a mineral. Dry grass and clouds look like clay, and laterite looks like gossan. The rasters can be evidence for prospectivity.</source>
-            <translation>比值只在一景图像内给地段排序，不代表矿物含量。枯草和云看起来像黏土，红土看起来像铁帽。这些栅格可用作成矿预测的证据。</translation>
+            <source>A ratio ranks the ground within one scene, and is no amount of a mineral. Dry grass looks like clay, and laterite looks like gossan. The rasters can be evidence for prospectivity.</source>
+            <translation>比值只在一景图像内给地段排序，不代表矿物含量。枯草看起来像黏土，红土看起来像铁帽。这些栅格可用作成矿预测的证据。</translation>
         </message>
         <message>
             <source>Satellite or hyperspectral image</source>
