@@ -218,8 +218,10 @@ class Evidence:
 
         `final` lists the ways, blind or not, in which the final fit will ask for its own.
         """
-        wanted = [(fold, True) for fold in split] + [(None, blind) for blind in final]
-        wanted = [each for each in wanted if self._kept(split, *each, reach) is None]
+        asked = [(fold, True) for fold in split] + [(None, blind) for blind in final]
+        wanted = [
+            (fold, blind) for fold, blind in asked if self._kept(split, fold, blind, reach) is None
+        ]
         self.stored(reach)  # files are read here
         try:
             with meanwhile() as pool:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -221,8 +220,10 @@ class OreModel:
             levels, rows, columns = (slice(max(s.start - m, 0), s.stop + m) for s, m in sides)
             return encoded[levels, rows, columns], (levels, rows, columns)
 
-        def assess_beside(held: list[Layer], window: Window, *wider: Any) -> np.ndarray:
-            return model._assess_window(held, window, *wider, in_full=in_full)
+        def assess_beside(
+            held: list[Layer], window: Window, channels: np.ndarray, wider: Window
+        ) -> np.ndarray:
+            return model._assess_window(held, window, channels, wider, in_full)
 
         # A patch reaches far past its window, so every block is kriged and encoded beforehand.
         with stage(0, 0.5):
@@ -238,7 +239,8 @@ class OreModel:
         inner = tuple(map(slice, corner, corner + shape_of(window), strict=True))
         reached = self.reaches(encoded[inner])
         results = np.full((3 if in_full else 1, *reached.shape), np.nan, np.float32)
-        centres, again = np.flatnonzero(reached), np.s_[:]
+        centres = np.flatnonzero(reached)
+        again: slice | np.ndarray = slice(None)
         # Classes and stepped layers repeat themselves, but their surroundings do not.
         if self.size and len(offsets) == 1 and len(self.trained_on) == len(self.predictors):
             kinds = _kinds([each.read(window)[reached] for each in layers])
