@@ -34,10 +34,9 @@ class Prediction:
             | _with_range("p80", curve.size(0.8), forecast.spread(0.8))
             | {"p20": curve.size(0.2), "uniformity": uniformity}
             | {"oversize_pct": 100 * (1 - curve.passing(sieving.oversize))}
-            | {"fines_pct": 100 * curve.passing(sieving.fines)}
+            # Whichever curve was chosen, as Rosin-Rammler is known to miss fines.
+            | {"fines_pct": 100 * forecast.swebrec.passing(sieving.fines)}
         )
-        if curve is not forecast.swebrec:  # Rosin-Rammler is known to miss fines
-            results["fines_swebrec_pct"] = 100 * forecast.swebrec.passing(sieving.fines)
         if isinstance(model, KuzRamModel):
             results["rock_factor"] = model.rock_factors(blasts)
         if target_x50:

@@ -226,7 +226,8 @@ def _curves(report: Report, prediction: Prediction) -> None:
     spread = np.array([forecast.spread(share)[middle] for share in shares])
     caption = (
         "Left: up to six blasts, from the finest to the coarsest. Right: the middle one on both "
-        "curves. Where the two differ, as among the fines, the result is uncertain."
+        "curves. Where the two differ, the result is uncertain. The fines are always read from the "
+        "Swebrec curve."
     )
     with report.figure(caption, 2, height=3.8) as (every, one):
         for row, each in zip(rows, sizes[chosen], strict=True):

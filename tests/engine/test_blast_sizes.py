@@ -122,7 +122,8 @@ def test_the_uniformity_and_the_swebrec_curve_are_the_published_ones():
     passing = 1 / (1 + (np.log(1.1 / 0.5) / span) ** (2 * np.log(2) * span * n))
     assert found["oversize_pct"] == pytest.approx(100 * (1 - passing))
     plain = calculator().predict(PLAN).iloc[0]
-    assert plain["fines_pct"] < plain["fines_swebrec_pct"] == found["fines_pct"]
+    fines = 100 / (1 + (np.log(1.1 / 0.025) / span) ** (2 * np.log(2) * span * n))
+    assert [plain["fines_pct"], found["fines_pct"]] == pytest.approx([fines, fines])
 
 
 @given(st.floats(0.02, 2), st.floats(0.5, 3), st.floats(0.01, 5), st.floats(0.05, 0.95))
