@@ -200,7 +200,7 @@ class Lattice:
             if count and self._holds(count):
                 wider, left = regressed(found.with_surface(count))
                 is_evener = not is_rough and self._is_evener(wider, found, scatter)
-                if left < CELL_GAIN * scatter or is_evener:
+                if (left < CELL_GAIN * scatter or is_evener) and not self._levels_off(wider):
                     found, scatter = wider, left
         return found
 
@@ -310,6 +310,20 @@ class Lattice:
         inverse = np.linalg.inv(own.T @ own / len(own) + 1e-9 * np.eye(count))
         leverage = (inverse @ everywhere * everywhere).sum(axis=0) / count
         return bool(leverage.size and leverage.mean() < MOST_LEVERAGE)
+
+    def _levels_off(self, found: Alignment) -> bool:
+        """A dome steepens to the corners of the map, but a wide pit or dump has level ground there.
+
+        So the ground that a dome bends most is compared with that just inside it.
+        """
+        if len(found.surface) < DOME:
+            return False
+        bend = self.powers[:, TILT:] @ found.surface[TILT:]
+        both = np.array([np.abs(bend), self._residuals(found) * np.sign(bend)])
+        both = both[:, np.isfinite(both[1])]
+        *_, first, second, last = np.array_split(both[:, both[0].argsort()], 10, axis=1)
+        rise, missed = np.median(last, axis=1) - np.median(np.c_[first, second], axis=1)
+        return bool(missed < -rise / 2)
 
     def _is_evener(self, wider: Alignment, found: Alignment, scatter: float) -> bool:
         """The means of whole tiles show a surface that is lower than the noise of single cells."""

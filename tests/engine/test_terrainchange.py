@@ -155,12 +155,13 @@ def test_a_dome_and_a_turn_are_taken_out(tmp_path, dome, degrees):
     assert np.degrees(abs(found.alignment.turn)) == pytest.approx(abs(degrees), abs=0.02)
 
 
-def test_a_wide_bowl_of_subsidence_is_no_dome(tmp_path):
+@pytest.mark.parametrize(("radius", "depth"), [(330, 2), (430, 10)])
+def test_a_wide_bowl_of_subsidence_is_no_dome(tmp_path, radius, depth):
     def sunk(x, y):
-        return -2 * (1 - ((x - 510) ** 2 + (y + 455) ** 2) / 330**2).clip(0)
+        return -depth * (1 - ((x - 510) ** 2 + (y + 455) ** 2) / radius**2).clip(0)
 
     found = ore.terrain_change(*dems(tmp_path, dug=sunk))
-    assert (found.cut, found.fill) == (pytest.approx(np.pi * 330**2, rel=0.05), 0)
+    assert (found.cut, found.fill) == (pytest.approx(np.pi * radius**2 * depth / 2, rel=0.05), 0)
 
 
 def test_a_change_that_is_thinner_than_the_noise_is_found_by_averaging(tmp_path):
