@@ -42,14 +42,31 @@ UNDIRECTED = (
     "correlation|dissimilarity|homogeneity|entropy|std|stdev|variance|composition|position|"
     "wavelength|phase|aspect|azimuth|strike|shade[d]?|hillshade|d[xy]"
 )
-# Map units that hide the bedrock, by their words or by a symbol of the Cenozoic such as Qa or Czc.
+# Map units that hide the bedrock, whatever rock their names also speak of.
 COVER_UNITS = (
-    r"cover|overburden|regolith|transported|surficial|superficial|unconsolidated|"
-    r"(al|col|e)luvi\w+|a?eolian|dunes?|sands?|sandplain|gravels?|loess|till|moraine|drift|"
-    r"playa|swamp|peat|lacustrine|water|glacier|quaternary|holocene|pleistocene|neogene|tertiary|"
-    r"c(ai|e)nozoic|\w*(第四系|覆盖|冲积|洪积|风积|黄土)\w*|(cua|qua)terna(rio|ire)|aluvi\w+"
+    r"cover|overburden|regolith|transported|surficial|superficial|unconsolidated|(al|col|e)luvium|"
+    r"sandplain|gravels?|loess|till|moraine|peat|quaternary|holocene|pleistocene|"
+    r"\w*(第四系|覆盖|冲积|洪积|风积|黄土)\w*|(cua|qua)terna(rio|ire)|aluvi\w+"
+)
+# These are cover only if no rock is named, as a lacustrine shale may be of any age.
+LOOSE = r"(al|col|e)luvi\w+|a?eolian|dunes?|sands?|drift|playa|swamp|lacustrine|water|glacier"
+ROCKS = (
+    r"\w+stones?|shales?|slates?|carbonates?|dolomites?|turbidites?|conglomerates?|arenites?|"
+    r"quartzites?|(grey|gray)?wackes?|cherts?|formation|group"
+)
+# Units of the Cenozoic, by a word or by a symbol such as Qa or Czc, are cover unless they are
+# crystalline.
+YOUNG = r"neogene|tertiary|c(ai|e)nozoic"
+CRYSTALLINE = (
+    r"\w*(granit|diorit|monzonit|tonalit|syenit|gabbro|dolerit|diabas|porphyr|pegmatit)\w*|"
+    r"intrusi\w+|pluton\w*|batholiths?|stocks?|d[iy]kes?|veins?|skarns?|schists?|gneiss(es)?"
 )
 COVER_SYMBOL = r"(?!Qt?zt?e?\b|Qua|Qfp|Qm[dz])(T?Q|TeQ|Cz)[a-z]{0,3}\d*\b"
+# Layers that speak of cover or outcrop, but show something else.
+NO_COVER_MAP = (
+    "land|vegetation|tree|forest|canopy|cloud|snow|under|beneath|geol(ogy|ogical)?|lith(o|ology)?|"
+    f"units|gossans?|{CRYSTALLINE}"
+)
 
 
 def _says(name: str, pattern: str) -> bool:
@@ -95,16 +112,18 @@ def is_thorium_over_potassium(name: str) -> bool:
 
 def is_cover_unit(name: str) -> bool:
     """Of a class of a geological map."""
-    return bool(re.match(COVER_SYMBOL, name)) or any(
-        re.fullmatch(COVER_UNITS, word) for word in words(name)
-    )
+    if _says(name, COVER_UNITS):
+        return True
+    is_young = re.match(COVER_SYMBOL, name) or _says(name, YOUNG)
+    is_loose = _says(name, LOOSE) and not _says(name, ROCKS)
+    return bool(is_young or is_loose) and not _says(name, CRYSTALLINE)
 
 
 def is_cover_map(name: str) -> bool:
     """Of a layer that shows where the bedrock is hidden, or how deeply."""
     if _says(name, "depth|thickness") and _says(name, "basement|bedrock"):
         return True
-    is_other = _says(name, "land|vegetation|tree|forest|cloud|snow")
+    is_other = _says(name, NO_COVER_MAP) or kind_of(name) == "distance" or element_of(name)
     return not is_other and _says(name, r"cover|overburden|outcrops?|\w*覆盖层\w*")
 
 

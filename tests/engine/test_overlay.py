@@ -11,7 +11,7 @@ from support import read, read_raster, write_points, write_raster
 
 import orescope as ore
 from orescope import InputError
-from orescope.grids.kinds import is_cover_unit, kind_of
+from orescope.grids.kinds import is_cover_map, is_cover_unit, kind_of
 from orescope.jobs import fuzzyoverlay, targets
 from orescope.overlay.logic import OPERATORS, combined
 
@@ -197,7 +197,14 @@ def test_cover_is_told_by_its_names():
         "第四系",
     ]
     rocks = ["Quartzite", "Qtz vein", "QFP", "sandstone", "tillite", "Ma", "7245"]
+    cover += ["Tertiary basalt", "colluvium over granite", "Tertiary lacustrine limestone", "Water"]
+    rocks += ["Tertiary granodiorite", "Qp quartz porphyry", "deep-water turbidite"]
+    rocks += ["lacustrine shale", "aeolian sandstone", "Glacier Peak stock"]
     assert [name for name in cover + rocks if is_cover_unit(name)] == cover
+    maps = ["cover_thickness", "overburden", "outcrop", "depth_to_basement", "Cover", "COVER_M"]
+    others = ["outcrop_geology", "geology_under_cover", "dist_to_outcrop", "granite_outcrop"]
+    others += ["Cu_outcrop", "overburden_Au_ppb", "land_cover"]
+    assert [name for name in maps + others if is_cover_map(name)] == maps
 
 
 def test_a_distance_is_known_by_its_slope_whatever_its_name(tmp_path, caplog):
