@@ -7,6 +7,7 @@ import re
 
 import numpy as np
 
+from ..data import spectra
 from ..feedback import InputError
 from .wavelengths import SENSORS
 
@@ -208,7 +209,10 @@ def scaling_of(
     sensor = nearest_sensor(centres) if len(centres) <= len(CENTRES["sentinel2"]) else None
     if not (sensor and {"red", "nir"} <= set(bands) and np.quantile(sample, 0.98) > 255):
         return scale, offset
-    scale = scale or scale_of(sensor, bands, names, offset)
+    if not scale:
+        scale = scale_of(sensor, bands, names, offset)
+        if scale == 10_000:
+            spectra.scale_of(sample)  # refuses the counts of a camera that has similar bands
     return scale, offset_of(sensor, bands, scale) if offset is None else offset
 
 

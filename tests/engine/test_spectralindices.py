@@ -162,6 +162,13 @@ def test_the_other_tools_also_know_a_satellites_scale(
     np.testing.assert_allclose(image.sample, true, atol=1e-3)
 
 
+def test_a_drones_counts_do_not_pass_for_a_satellites_reflectance(tmp_path):
+    counts = np.outer(np.linspace(0.05, 1, 20), [12_000, 18_000, 24_000, 27_000, 30_000])
+    image = Image(stack(tmp_path / "a.tif", counts), "475, 560, 668, 717, 842")
+    with pytest.raises(ore.InputError, match="are counts"):
+        image.rescale(None, None)
+
+
 def test_aster_and_a_hyperspectral_image_tell_the_minerals_apart(spectra, tmp_path):
     broad = indices(stack(tmp_path / "AST_07XT.tif", seen(spectra, ASTER) * 1000))
     names = [f"{nm} nm" for nm in spectra]
