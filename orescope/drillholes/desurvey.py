@@ -166,11 +166,17 @@ class Drillholes:
             spans, values = self.gaps.filled(spans, values)
         return features(self.holes.names, spans, values, self._lines(spans), self.holes.crs)
 
-    def traces(self) -> GeoDataFrame:
-        """Each hole as one 3D line, with `hole`, `length` and any `total_depth` that is known."""
-        columns = {"hole": self.holes.names, "length": self.ends}
-        columns["total_depth"] = np.where(np.isnan(self.holes.total_depth), np.nan, self.ends)
-        lines = self._lines(whole_holes(self.ends))
+    def traces(self, with_footwall: bool = False) -> GeoDataFrame:
+        """Each hole as one 3D line, with `hole`, `length` and any `total_depth` that is known.
+
+        `with_footwall` adds the barren core that a hole of unknown depth is taken to go on into.
+        """
+        ends, supposed = self.ends.copy(), self.gaps.supposed
+        if with_footwall:
+            np.maximum.at(ends, supposed.hole, supposed.bottom)
+        columns = {"hole": self.holes.names, "length": ends}
+        columns["total_depth"] = np.where(np.isnan(self.holes.total_depth), np.nan, ends)
+        lines = self._lines(whole_holes(ends))
         return GeoDataFrame(columns, geometry=lines, crs=self.holes.crs)
 
     def problems(self) -> GeoDataFrame:

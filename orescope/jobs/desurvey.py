@@ -120,11 +120,10 @@ def run(
         )
     with stage(0.5, 1):
         core = holes.core()
-        lines = holes.traces()
-        write_features(output, core, "LineString Z", as_metadata(lines))
+        write_features(output, core, "LineString Z", as_metadata(holes.traces(with_footwall=True)))
         layers = [by_value(output, "Drillhole intervals", own_columns(core))]
         if traces:
-            write_features(traces, lines, "LineString Z")
+            write_features(traces, holes.traces(), "LineString Z")
             layers.append(Shown(traces, "Drillhole traces"))
         if problems:
             write_features(problems, holes.problems(), "Point Z")

@@ -10,6 +10,9 @@ from support import data
 
 import orescope as ore
 from orescope.drillholes.spans import Spans, without
+from orescope.io.tables import read_table
+from orescope.io.traces import carried_traces
+from orescope.jobs import desurvey
 from orescope.report.drillholes import import_verdict
 
 LENS = [0.02, 0.1, 4, 9, 6, 5, 8, 7, 0.2, 0.03]  # metre samples, with shoulders of waste
@@ -202,6 +205,12 @@ def test_a_hole_with_no_total_depth_goes_on_into_a_barren_footwall(grades):
     assert filled(holes.core(), "H0") == [[0, 80], [last, last + 30]]
     assert holes.traces()["length"][0] == last  # that core is supposed, and not drawn as drilled
     assert list(holes.problems()["problem"]).count("hole has no total depth") == 12
+
+
+def test_a_supposed_footwall_does_not_hide_the_old_holes_from_a_plan(tmp_path):
+    inclined = collars(13).drop(columns="eoh").assign(azimuth=90, dip=-45)
+    desurvey.run(inclined.assign(eoh=[np.nan] * 12 + [100]), lens(), core := tmp_path / "core.gpkg")
+    assert "H12" in set(carried_traces(core, read_table(core))["hole"])  # it has no assays
 
 
 def test_no_footwall_is_added_where_the_end_of_a_hole_shows():
