@@ -19,12 +19,13 @@ from .collars import Collars
 NORTHS = {
     "grid": r"grid|utm|mga|amg|nat|local|mine|^gn|(?<!ma)gn$",
     "true": r"true|verdade|真|^tn|tn$",
-    "magnetic": r"^(?!.*corr).*(mag|磁|^mn|mn$)",
+    "magnetic": r"^(?!.*(?<!un)(?<!not)(?<!not )corr).*(mag|磁|^mn|mn$)",
 }
 _NAMES_A_NORTH = re.compile(r"(az\w*|north)(type|ref\w*|datum|north|grid)|grid(id|name|type)?")
 _DATE = re.compile(r"date|year|fecha|日期|^data$|^(drilled|started|completed|finished)$")
 _CLERICAL = re.compile(r"load|enter|entry|creat|modif|updat|edit|import|export|valid|report")
 SITE = 20_000  # map units, within which north is the same
+BLANK_YEAR = 1900  # databases write an empty date as 1899-12-30 or 1900-01-01
 EARLIEST_HOLE = 1960  # of those that have no date
 MOST_DRIFT = 2.0  # degrees; the middle of such a range is as good as a compass
 
@@ -104,10 +105,11 @@ def _years(collars: Collars, table: Table, hole: np.ndarray) -> np.ndarray:
 
 
 def _earliest(table: Table) -> np.ndarray:
-    """The first year in each row, leaving out the dates on which a database was edited."""
+    """The first year in each row, but for those in which a database was edited, and its blanks."""
     dated = [
         read_years(table, column)
         for column in table.columns
         if _DATE.search(key := headers.key(column)) and not _CLERICAL.search(key)
     ]
-    return np.fmin.reduce([np.full(len(table), np.nan), *dated])
+    years = np.array([np.full(len(table), np.nan), *dated])
+    return np.fmin.reduce(np.where(years > BLANK_YEAR, years, np.nan))
