@@ -11,7 +11,9 @@ from ..feedback import log
 UNCLASSIFIED = 4  # the code of confidence of a block that counts, where no finer class is known
 RESOURCE = {0: "unsupported", UNCLASSIFIED: "in the resource"}
 _HEADING = re.compile(r"(?P<sure>res(ource)?|jorc)?(cat(egory|egoria)?|class(ification)?)")
-_NAMED = re.compile(r"(?i)mea(s\w*)?|mes|medid[oa]|ind(ic\w*)?|inf(er\w*)?|探明|控制|推断")
+_NAMED = re.compile(r"(?i)mea(s\w*)?|mes|medid\w+|ind(ic\w*)?|inf(er\w*)?|探明|控制|推断")
+# These count only beside those, as `Med` may be medium. A reserve is a part of the resource.
+_BESIDE = re.compile(r"(?i)med|prov(e[dn]|ad\w+)?|prob(ad\w+|ables?)?")
 
 
 def in_resource(table: Table) -> np.ndarray | None:
@@ -23,7 +25,9 @@ def in_resource(table: Table) -> np.ndarray | None:
         if not (heading := _HEADING.fullmatch(headers.key(column))):
             continue
         text = table.text(column)
-        is_in = np.array([bool(_NAMED.fullmatch(cell.strip())) for cell in text.categories])
+        cells = [cell.strip(" .") for cell in text.categories]
+        is_in = np.array([bool(_NAMED.fullmatch(cell)) for cell in cells])
+        is_in |= is_in.any() & np.array([bool(_BESIDE.fullmatch(cell)) for cell in cells])
         is_in = is_in[text.codes] | (
             bool(heading["sure"]) & np.isin(table.numbers(column), [1, 2, 3])
         )

@@ -205,7 +205,14 @@ def test_blocks_far_from_the_holes_never_count(far_reaching, tmp_path, is_kriged
 
 
 @pytest.mark.parametrize(
-    "column", [["RESCAT", 1, 3, 4, 0], ["Class", "Measured", "INF", "potential", ""]]
+    "column",
+    [
+        ["RESCAT", 1, 3, 4, 0],
+        ["Class", "Measured", "INF", "potential", ""],
+        ["Categoria", "Medidos", "Inferidos", "Potencial", ""],
+        ["Categoria", "MED", "IND", "POT", ""],
+        ["Class", "Proven", "Inf.", "waste", ""],
+    ],
 )
 def test_an_imported_models_own_resource_classes_say_what_counts(tmp_path, column):
     rows = [f"{5 + 10 * i},5,5,10,10,10,2,{code}" for i, code in enumerate(column[1:])]
