@@ -85,6 +85,7 @@ def write_inputs(folder: Path, times: int, seed: int) -> None:
         folder / "labels.csv", index=False
     )
     _tiled(folder / "image.tif", 5 * times, 5)
+    _tiled(folder / "mixtures.tif", 5 * times, 5)
     _tiled(folder / "terrain.tif", 4 * times, 4)
     _tiled(folder / "terrain_before.tif", 4 * times, 4)
     _tiled(folder / "magnetics.tif", 4 * times, 4)
@@ -104,7 +105,7 @@ def workload(times: int) -> Steps:
     district = {"area": "district.gpkg", "cell_size": cell}
     maps = {"evidence": ["fault.tif", "unit.tif"], "known": "deposits.gpkg"}
     grade = {"input": "samples.gpkg", "field": "Cu_pct", "cutoff": 0.3}
-    members = {"end_members": "field.gpkg", "name_field": "rock"}
+    members = {"end_members": "end_members.csv"}
     ends = {"start": [639_500, 3_250_000], "end": [640_500, 3_250_000]}
     return [
         ("exampledata", {"holes": 60 * times, "output": "again/"}),
@@ -213,7 +214,7 @@ def workload(times: int) -> Steps:
         ("mapminerals", {"input": "wide_image.tif", "output": "minerals.tif"}),
         ("spectralindices", {"input": "wide_image.tif", "output": "indices/"}),
         ("unmixspectra", members | {"input": "field.gpkg", "output": "fractions.gpkg"}),
-        ("unmiximage", members | {"input": "wide_image.tif", "output": "fractions/"}),
+        ("unmiximage", members | {"input": "wide_mixtures.tif", "output": "fractions/"}),
         (
             "terrainchange",
             {"before": "wide_terrain_before.tif", "after": "wide_terrain.tif", "output": "dz.tif"},

@@ -166,7 +166,7 @@ RUNS = {
         {"output": "fractions.gpkg"},
     ),
     "unmiximage": (
-        {"input": "image.tif", "end_members": "end_members.csv"},
+        {"input": "mixtures.tif", "end_members": "end_members.csv"},
         {},
         {"output": "fractions/"},
     ),

@@ -1,4 +1,4 @@
-"""A spectrometer's folder, its labels, and an image of the same ground."""
+"""A spectrometer's folder, its labels, and two images of the same ground."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ import pandas as pd
 import rasterio
 from affine import Affine
 from pyproj import Transformer
+from scipy.ndimage import gaussian_filter
 
 from ..feedback import writing
 from ..toolbox.results import Result, Shown
@@ -14,6 +15,19 @@ from .rocks import ROCKS, geology, specimens
 
 WEST, SOUTH, SIZE, PIXELS = 630_000.0, 3_250_000.0, 2_400.0, 80
 SPECIMENS, LABELLED = 70, 40
+SCREE = 4  # pixels
+
+
+def _write_image(path: Path, reflectance: np.ndarray, bands: np.ndarray) -> None:
+    transform = Affine(SIZE / PIXELS, 0, WEST, 0, -SIZE / PIXELS, SOUTH + SIZE)
+    shape = PIXELS, PIXELS, len(bands)
+    with (
+        writing(path, OSError),
+        rasterio.open(path, "w", "GTiff", *shape, "EPSG:32645", transform, "int16") as image,
+    ):
+        image.write((reflectance.T * 10_000).reshape(-1, PIXELS, PIXELS).astype(np.int16))
+        for band, wavelength in enumerate(bands, 1):
+            image.update_tags(band, wavelength=wavelength, wavelength_units="Nanometers")
 
 
 def write(folder: Path, seed: int) -> Result:
@@ -52,21 +66,14 @@ def write(folder: Path, seed: int) -> Result:
     members.to_csv(folder / "end_members.csv", index_label="name")
 
     north, east = (np.mgrid[PIXELS:0:-1, 1 : PIXELS + 1] - 0.5) / PIXELS
-    wavelengths = np.arange(400.0, 2460, 15)
-    cube = specimens(geology(east, north).ravel(), wavelengths, random)
+    bands = np.arange(400.0, 2460, 15)
     shade = 0.8 + 0.2 * np.sin(19 * east + 11 * north).reshape(-1, 1)
-    cube = cube * shade + random.normal(0, 0.002, cube.shape)
-    transform = Affine(SIZE / PIXELS, 0, WEST, 0, -SIZE / PIXELS, SOUTH + SIZE)
-    shape = PIXELS, PIXELS, len(wavelengths)
-    with (
-        writing(folder / "image.tif", OSError),
-        rasterio.open(
-            folder / "image.tif", "w", "GTiff", *shape, "EPSG:32645", transform, "int16"
-        ) as image,
-    ):
-        image.write((cube.T * 10_000).reshape(-1, PIXELS, PIXELS).astype(np.int16))
-        for band, wavelength in enumerate(wavelengths, 1):
-            image.update_tags(band, wavelength=wavelength, wavelength_units="Nanometers")
+    pure = specimens(geology(east, north).ravel(), bands, random)
+    # Scree blurs the contacts, and so mixes the end members.
+    shares = gaussian_filter(np.eye(len(ROCKS))[geology(east, north)], (SCREE, SCREE, 0))
+    mixed = shares.reshape(-1, len(ROCKS)) @ members[bands].to_numpy()
+    for name, cube in {"image.tif": pure, "mixtures.tif": mixed}.items():
+        _write_image(folder / name, cube * shade + random.normal(0, 0.002, cube.shape), bands)
     return Result(
         [
             Shown(folder / "spectra_labels.csv", "Spectra labels", ""),

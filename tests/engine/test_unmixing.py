@@ -4,10 +4,13 @@ import pytest
 import rasterio
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import gaussian_filter
 from scipy.optimize import nnls
 from support import LOPSIDED, class_names, data, read, read_raster, write_points, write_raster
 
 import orescope as ore
+from orescope.examples import spectra as example
+from orescope.examples.rocks import geology
 from orescope.jobs import unmiximage, unmixspectra
 from orescope.minerals.references import usgs
 from orescope.spectra import hapke
@@ -83,6 +86,17 @@ def test_end_members_that_cannot_be_told_apart_are_refused():
     assert ore.unmix_spectra(noisy, members).kaolinite_fraction[0] > 0.9  # noise averages out
     with pytest.raises(ore.InputError, match="more than 3 are needed"):
         ore.unmix_spectra(spectra.iloc[:, 50:53], MEMBERS)
+
+
+def test_rock_that_varies_more_than_its_end_members_differ_is_refused(tmp_path):
+    """In the first image, each pixel is another specimen. Pure granite would get only 0.6."""
+    example.write(tmp_path, 0)
+    with pytest.raises(ore.InputError, match="'granite' differs from a mixture"):
+        ore.unmix_image(tmp_path / "image.tif", tmp_path / "end_members.csv")
+    found = ore.unmix_image(tmp_path / "mixtures.tif", tmp_path / "end_members.csv").fraction
+    north, east = (np.mgrid[80:0:-1, 1:81] - 0.5) / 80
+    true = gaussian_filter(np.eye(4)[geology(east, north)], (4, 4, 0))
+    assert np.abs(found.transpose("y", "x", "member").values - true).mean() < 0.03
 
 
 @given(st.integers(0, 1000), st.integers(1, 12))
