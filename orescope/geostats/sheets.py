@@ -19,6 +19,7 @@ from .pattern import Pattern
 FEWEST_CUTS = 4  # any three lie on a plane
 MOST_CUTS = 40  # of a unit; kriging follows one that is met more often
 MOST_SHARE = 0.15  # of the core
+LEAST_CHANCE = 0.5  # that a block in a sheet is of its class, or it is not drawn
 TRIALS, BEST_TRIALS = 3000, 6
 LEAST_SINE = 0.25  # of the angle between a hole and the sheet, or a fence would pass for a plane
 # In gaps of the drilling pattern:
@@ -175,8 +176,9 @@ def _joined(
     widths = np.abs(on[[*"uvw"]].to_numpy() @ axes[2])
     # Between the holes, the sheet may lie as far off its plane as it does in them.
     overlap = (1 - np.abs(place[:, 2]) * np.sqrt(len(on) / hits) / widths).clip(0).mean()
+    if (chance := is_there * overlap) < LEAST_CHANCE:
+        return None
     shape, groups = np.c_[place[:, 2], widths / 2], on["group"].to_numpy()
     rows = core.rows[np.concatenate(list(map(np.arange, on["first"], on["last"] + 1, strict=True)))]
-    chance, reach = is_there * overlap, LONGEST_JOIN * gap
-    sheet = Sheet(code, chance, origin, axes, mesh, shape, groups, reach, rows)
+    sheet = Sheet(code, chance, origin, axes, mesh, shape, groups, LONGEST_JOIN * gap, rows)
     return sheet, float(scipy.stats.binom.sf(hits - 1, len(cuts) - 3, by_chance))
