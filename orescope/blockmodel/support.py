@@ -35,7 +35,11 @@ def with_support(layer: Layer, holes: TableInput | None = None) -> Layer:
     @cache  # at a bit for each block, since a tool reads its model several times
     def packed(window: Window) -> np.ndarray:
         overhang = around.predict_grid(grid, window, ~np.isnan(layer.read(window)))[..., -1]
-        return np.packbits(overhang < MOST_OVERHANG * pattern.gap, axis=-1)
+        is_supported, part = overhang < MOST_OVERHANG * pattern.gap, grid.part(window)
+        # A block that is larger than the gap may hold samples far from its centre.
+        cells = part.locate(samples.xyz)
+        is_supported[*cells[part.holds(cells)].T] = True
+        return np.packbits(is_supported, axis=-1)
 
     def read(window: Window) -> np.ndarray:
         bits = np.unpackbits(packed(window), axis=-1, count=shape_of(window)[2])

@@ -22,8 +22,8 @@ def whole(source):
     return raster.read(raster.grid.whole)
 
 
-def tonnes(path, folder):
-    gradetonnage.run(path, "0.3", output=folder / "t.gpkg")
+def tonnes(path, folder, **options):
+    gradetonnage.run(path, "0.3", output=folder / "t.gpkg", **options)
     return read(folder / "t.gpkg")["tonnes"][0]
 
 
@@ -100,7 +100,7 @@ def test_a_released_raster_that_changed_its_unit_is_refused(tmp_path):
         tonnes(folder / "feet.tif", tmp_path)
     blockcalculator.run([folder / "Cu_pct.tif"], "Cu_pct", copy := tmp_path / "copy.tif")
     feet = warp(copy, tmp_path / "feet.tif", FEET.replace("33", "45"))
-    assert tonnes(feet, tmp_path) == pytest.approx(38.2e6, rel=0.002)
+    assert tonnes(feet, tmp_path, all_blocks=True) == pytest.approx(38.2e6, rel=0.002)
     cubes = {"transform": LOPSIDED @ Affine.scale(2, 1.25), "crs": FEET, "BLOCK_HEIGHT": 50}
     in_feet = write_blocks(tmp_path / "a.tif", np.ones((2, 2, 2)), LEVELS=2, **cubes)
     assert Raster(in_feet).grid.block_height == 50

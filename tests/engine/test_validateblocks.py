@@ -137,5 +137,6 @@ def test_bias_reaches_the_tonnage_even_through_the_calculator(tmp_path, caplog, 
     blockcalculator.run([tmp_path / "twice.tif"], "twice / 2", tmp_path / "back.tif", "CuEq_pct")
     for raster in (blocks, tmp_path / "back.tif"):
         caplog.clear()
-        gradetonnage.run(raster)
+        gradetonnage.run(raster, all_blocks=True)
         assert f"The blocks of Cu_pct are {bias:.0f}% richer" in caplog.text
+    assert gradetonnage.run(blocks).values["TONNES"] >= 2700  # a block that holds a sample counts
