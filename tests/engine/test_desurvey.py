@@ -122,7 +122,7 @@ def test_a_compass_shows_against_the_azimuths_at_the_collars(tmp_path, is_in_sur
 def test_a_hole_that_cannot_be_aimed_is_left_out_and_not_guessed(tmp_path):
     tables = (
         "hole,x,y,z A,0,0,0 B,50,0,0 C,100,0,0 D,150,0,0 UP,200,0,0",
-        SURVEY + "A,0,0,-60 B,0,0,-60 C,0,,-90 D,0,,-60 UP,0,0,60",
+        SURVEY + "A,0,0,-60 B,0,0,-60 C,0,,-89 D,0,,-60 UP,0,0,60",
         "hole,from,to A,0,9 C,0,9 D,0,9 UP,0,9",
     )
     core, problems = drill(tmp_path, *tables)
