@@ -52,6 +52,12 @@ def _hills(folder: Path, times: int, seed: int) -> None:
     geopandas.GeoSeries(np.concatenate(placed), crs=32645).to_file(folder / "mines.gpkg")
 
 
+def _mixtures(folder: Path, count: int, random: np.random.Generator) -> None:
+    pure = pd.read_csv(folder / "end_members.csv", index_col="name")
+    mixed = random.dirichlet(np.ones(len(pure)), count) @ pure
+    (mixed + random.normal(0, 0.001, mixed.shape)).to_csv(folder / "mixed.csv", index_label="name")
+
+
 def write_inputs(folder: Path, times: int, seed: int) -> None:
     random = np.random.default_rng(seed)
     exampledata.run(folder, holes=60 * times, seed=seed)
@@ -84,6 +90,7 @@ def write_inputs(folder: Path, times: int, seed: int) -> None:
     pd.DataFrame({"name": names, "specimen": names, "rock": np.array(list(ROCKS))[rocks]}).to_csv(
         folder / "labels.csv", index=False
     )
+    _mixtures(folder, 100 * times, random)
     _tiled(folder / "image.tif", 5 * times, 5)
     _tiled(folder / "mixtures.tif", 5 * times, 5)
     _tiled(folder / "terrain.tif", 4 * times, 4)
@@ -213,7 +220,7 @@ def workload(times: int) -> Steps:
         ("identifyminerals", {"input": "field.gpkg", "output": "minerals.gpkg"}),
         ("mapminerals", {"input": "wide_image.tif", "output": "minerals.tif"}),
         ("spectralindices", {"input": "wide_image.tif", "output": "indices/"}),
-        ("unmixspectra", members | {"input": "field.gpkg", "output": "fractions.gpkg"}),
+        ("unmixspectra", members | {"input": "mixed.csv", "output": "fractions.gpkg"}),
         ("unmiximage", members | {"input": "wide_mixtures.tif", "output": "fractions/"}),
         (
             "terrainchange",

@@ -10,7 +10,7 @@ import xdem
 folder = Path(sys.argv[1])
 before, after = xdem.DEM(folder / "before.tif"), xdem.DEM(folder / "after.tif")
 after = xdem.coreg.NuthKaab().fit_and_apply(before, after, random_state=0)
-change = after - before
+change = after.reproject(before, silent=True) - before
 heights = change.get_nanarray()
 is_changed = np.abs(heights) > 1.96 * xdem.spatialstats.nmad(heights)
 change.to_file(folder / "xdem.tif")
