@@ -18,6 +18,7 @@ from .resources import UNCLASSIFIED
 CLASSES = {0: "unsupported", UNCLASSIFIED: "not classified"}
 MOST_OVERHANG = 0.5  # gaps outside the drilled ground, as in the default kriging
 
+
 def with_support(layer: Layer, holes: TableInput | None = None) -> Layer:
     """With classes of confidence: its own, or from its samples, or else from the given `holes`."""
     if CONFIDENCE in layer.companions:
@@ -47,6 +48,7 @@ def with_support(layer: Layer, holes: TableInput | None = None) -> Layer:
     classes = Layer(f"{layer.name}_{CONFIDENCE}", grid, read, CLASSES)
     return replace(layer, companions={**layer.companions, CONFIDENCE: classes})
 
+
 def _samples_in(layer: Layer, holes: TableInput) -> Samples:
     grid, points = layer.grid, read_points(holes, crs=layer.grid.crs)
     samples = points.located()
@@ -57,6 +59,7 @@ def _samples_in(layer: Layer, holes: TableInput) -> Samples:
         )
     return samples
 
+
 def countable(layer: Layer, holes: TableInput | None) -> Layer:
     """As `with_support`. An estimate that has lost its samples and its classes is refused."""
     if (layer := with_support(layer, holes)).altered and CONFIDENCE not in layer.companions:
@@ -66,6 +69,7 @@ def countable(layer: Layer, holes: TableInput | None) -> Layer:
             "it. Give the composites as SAMPLES. To count every block, set ALL_BLOCKS."
         )
     return layer
+
 
 def without_support(layer: Layer) -> Layer:
     """With no classes of confidence, so that all of its blocks count."""

@@ -18,8 +18,10 @@ FAN = 5.0  # map units within which holes share a drill site
 WORKINGS = 100.0  # map units within which holes may be drilled from one drive
 FLATTEST_FROM_SURFACE = 30  # degrees
 
+
 class AmbiguousDips(InputError):
     """The table does not show whether a positive dip points up or down."""
+
 
 @dataclass(frozen=True)
 class Angles:
@@ -27,6 +29,7 @@ class Angles:
 
     dip_convention: str = "auto"  # or "negative_down", "positive_down", "from_vertical"
     azimuth_correction: float | None = None  # degrees added, to reach grid north
+
 
 @dataclass(frozen=True)
 class Readings:
@@ -46,6 +49,7 @@ class Readings:
     def is_inclined(self) -> np.ndarray:
         """Enough to need an azimuth. Without one, a steeper hole is taken to be vertical."""
         return np.abs(self.dip) < 88
+
 
 def read_angles(
     collars: Collars, table: Table, hole: np.ndarray, columns: dict[str, str | None], angles: Angles
@@ -77,10 +81,12 @@ def read_angles(
         log.info("%s: %s degrees are added to reach grid north.", table.name, spread(added))
     return Readings(azimuth + added, dip, convention, added, bool((norths != "").any()))
 
+
 def spread(added: np.ndarray) -> str:
     """The corrections of some azimuths, in words."""
     made = added[added != 0] if added.any() else np.zeros(1)
     return " to ".join(dict.fromkeys(f"{each:.1f}" for each in (made.min(), made.max())))
+
 
 def into_the_air(collars: np.ndarray, start: np.ndarray) -> np.ndarray:
     """Which holes go steeply up, with no flatter hole nearby to show that they are underground.
@@ -94,12 +100,14 @@ def into_the_air(collars: np.ndarray, start: np.ndarray) -> np.ndarray:
         is_air[is_air] = flat.query(collars[is_air])[0] > WORKINGS
     return is_air
 
+
 def _local_azimuth(collars: Collars, table: Table) -> str | None:
     """Collars on a mine grid go with the azimuths of that grid."""
     local = [c for c, fit in candidates(table, "azimuth").items() if re.search(LOCAL, fit.rest)]
     if not (local and collars.is_local):
         return None
     return settled(table, local, "azimuth", how_to_choose("azimuth"))
+
 
 def _infer_convention(
     source: str, column: str, dip: np.ndarray, hole: np.ndarray, collars: np.ndarray

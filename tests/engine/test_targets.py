@@ -19,6 +19,7 @@ from orescope.prospectivity.known import Known
 from orescope.prospectivity.reasons import difference
 from orescope.validation.skill import Skill
 
+
 @pytest.fixture
 def score(tmp_path):
     """Blocks of 25 x 40 x 10 m under ground at 300 m: a drilled body, a new one and a speck."""
@@ -28,6 +29,7 @@ def score(tmp_path):
     return write_raster(
         tmp_path / "score.tif", values, Z_TOP=300, BLOCK_HEIGHT=10, VALIDATION=json.dumps(tested)
     )
+
 
 @pytest.fixture
 def known(tmp_path):
@@ -41,6 +43,7 @@ def known(tmp_path):
         to_depth=top + 10,
         Cu=1.0 * (top < 40),
     )
+
 
 def test_bodies_are_measured_and_ranked(score, known, tmp_path):
     result = targets.run(
@@ -57,6 +60,7 @@ def test_bodies_are_measured_and_ranked(score, known, tmp_path):
     assert found.geometry[1].equals(shapely.box(500_600, 6_999_720, 500_650, 6_999_800))
     assert found["hole_distance"][1] == pytest.approx(np.hypot(535, 180), abs=25)
 
+
 def test_no_target_is_an_empty_layer(score, tmp_path):
     assert (
         targets.run(score, tmp_path / "t.gpkg", threshold=2, report=tmp_path / "r.html").values[
@@ -66,10 +70,12 @@ def test_no_target_is_an_empty_layer(score, tmp_path):
     )
     assert read(tmp_path / "t.gpkg").empty
 
+
 def test_hole_names_stay_text_in_the_report(score, known, tmp_path):
     read(known).assign(hole="<b>$x$</b>").to_file(known)
     targets.run(score, tmp_path / "t.gpkg", known, threshold=0.5, report=tmp_path / "r.html")
     assert "&lt;b&gt;$x$&lt;/b&gt;" in (tmp_path / "r.html").read_text("utf-8")
+
 
 def fence(tmp_path, columns, **fields):
     """Traces of vertical holes through the whole grid, on two rows of blocks."""
@@ -82,12 +88,14 @@ def fence(tmp_path, columns, **fields):
     geopandas.GeoDataFrame({"hole": names}, geometry=lines, crs=32633).to_file(tmp_path / "l.gpkg")
     return tmp_path / "l.gpkg"
 
+
 @pytest.fixture
 def long_body(tmp_path):
     """It runs east from the hole in `known` for 650 m."""
     values = np.zeros((12, 9, 30))
     values[1:4, 1:3, 2:28] = 0.9
     return write_raster(tmp_path / "long.tif", values, Z_TOP=300, BLOCK_HEIGHT=10)
+
 
 @pytest.mark.parametrize("chosen", [{}, {"threshold": 0.5}, {"share": 4}])
 def test_holes_with_no_assays_count_as_drilled(long_body, known, tmp_path, chosen):
@@ -103,9 +111,11 @@ def test_holes_with_no_assays_count_as_drilled(long_body, known, tmp_path, chose
     assert not read(traces).intersects(found.geometry["extension"]).any()
     assert found["blocks"].sum() == 3 * 2 * 26
 
+
 def test_traces_must_be_3d_lines(long_body, known, tmp_path):
     with pytest.raises(InputError, match="does not hold 3D lines"):
         targets.run(long_body, tmp_path / "t.gpkg", known, traces=known)
+
 
 def test_barren_ground_has_no_targets_unless_a_share_is_asked_for(tmp_path):
     low = 0.1 + gaussian_filter(np.random.default_rng(0).normal(size=(12, 20, 30)), 3)
@@ -114,6 +124,7 @@ def test_barren_ground_has_no_targets_unless_a_share_is_asked_for(tmp_path):
     assert "Nowhere is a hole more likely than not" in (tmp_path / "r.html").read_text("utf-8")
     targets.run(score, tmp_path / "t.gpkg", share=5, min_blocks=1)
     assert read(tmp_path / "t.gpkg")["blocks"].sum() == pytest.approx(0.05 * low.size, abs=1)
+
 
 def test_a_score_with_no_skill_has_no_targets(tmp_path):
     """Each hole has a grade of its own, so the map has a rich spot at every other hole."""
@@ -129,6 +140,7 @@ def test_a_score_with_no_skill_has_no_targets(tmp_path):
     targets.run(score, tmp_path / "t.gpkg", samples, share=5)
     assert read(tmp_path / "t.gpkg")["chance"].isna().all()
 
+
 def test_ground_past_the_tested_distance_is_not_ranked(long_body, known, tmp_path):
     tested = {"by_metres": [[0, 100, 0.9], [100, 300, 0.7], [300, 900, 0.37]], "cutoff": 0.3}
     tags = {"Z_TOP": 300, "BLOCK_HEIGHT": 10, "VALIDATION": json.dumps(tested)}
@@ -137,6 +149,7 @@ def test_ground_past_the_tested_distance_is_not_ranked(long_body, known, tmp_pat
     extension = read(tmp_path / "t.gpkg").set_index("status").loc["extension"]
     assert extension.geometry.bounds[2] == 500_400  # the last centre within 300 m of the hole
     assert 0.7 < extension["skill"] < 0.75  # most of its blocks lie past 100 m
+
 
 def test_a_target_has_its_own_grade_and_no_more_metal_than_its_blocks(tmp_path):
     """Two like bodies of 400,000 t. The ore is 1% in one, and 5% in the other."""
@@ -155,6 +168,7 @@ def test_a_target_has_its_own_grade_and_no_more_metal_than_its_blocks(tmp_path):
     assert found["grade"].tolist() == pytest.approx([1, 5])
     assert found["tonnes"].tolist() == [0.9 * 400_000, 400_000 * 2 / 5]
 
+
 def test_held_out_chances_and_grades_are_recovered():
     """The score overstates the odds of ore, and says nothing at all past 100 m."""
     random, hole = np.random.default_rng(0), np.repeat(np.arange(900), 20)
@@ -169,6 +183,7 @@ def test_held_out_chances_and_grades_are_recovered():
     tried = np.array([-2.0, 0, 3])
     assert found.ore_share(expit(tried), 50.0) == pytest.approx(expit(0.6 * tried - 1), abs=0.06)
     assert found.grade(expit(tried)) == pytest.approx(2, rel=0.1)
+
 
 def test_a_planted_lens_is_known_ore_with_extensions_that_hold_ore(tmp_path):
     deposit = Planted("lens", 5)
@@ -200,13 +215,16 @@ def test_a_planted_lens_is_known_ore_with_extensions_that_hold_ore(tmp_path):
     assert inside.any(axis=1).mean() >= 0.5  # benchmarks/targets.py counts this over many deposits
     assert inside[:, deposit.in_extension(xyz)].any()
 
+
 KILOMETRES = Affine(500, 0, 500_000, 0, -500, 0)  # from the equator, at 15 degrees east
 SKILLED = json.dumps({"calibration": {"enrichment": 5}, "unlabelled": True})
+
 
 def hills(*peaks):
     """A map 150 km wide, with a round hill at each (row, column, height, radius)."""
     row, column = np.mgrid[:300, :300]
     return sum(h * np.exp(-((row - r) ** 2 + (column - c) ** 2) / w**2) for r, c, h, w in peaks)
+
 
 def test_a_wide_zone_gives_its_peaks_at_a_size_that_one_could_peg(tmp_path):
     peaks = [(100, 100, 0.4, 4), (100, 112, 0.3, 4), (120, 85, 0.2, 4)]
@@ -227,6 +245,7 @@ def test_a_wide_zone_gives_its_peaks_at_a_size_that_one_could_peg(tmp_path):
     targets.run(score, tmp_path / "t.gpkg", known, max_area=16)
     assert read(tmp_path / "t.gpkg")["area"].max() == 16e6
 
+
 @pytest.mark.parametrize("levels", [4, 1000])
 def test_no_new_target_is_beside_known_ore(tmp_path, levels):
     random = np.random.default_rng(0)
@@ -241,6 +260,7 @@ def test_no_new_target_is_beside_known_ore(tmp_path, levels):
     assert found["area"].max() <= 25e6
     assert found.union_all().area == found["area"].sum()
     assert new.distance(ore.union_all().union(read(known).union_all())).min() > 700
+
 
 def test_a_reason_is_a_real_difference():
     grid, ramp = Grid(KILOMETRES, (1, 1, 1000)), np.arange(1000, dtype="f4").reshape(1, 1, -1)
