@@ -7,7 +7,6 @@ A billion blocks need 15 GB in the temporary folder.
 """
 
 import argparse
-import json
 import os
 import re
 import shutil
@@ -24,7 +23,7 @@ import numpy as np
 import psutil
 import rasterio
 from _example import composites
-from _timing import heading, in_python, row
+from _timing import heading, in_python, request, row
 from distributed import Client
 
 from orescope import cluster
@@ -75,8 +74,7 @@ def on_cluster(job: str, arguments: dict[str, Any], folder: Path, workers: int) 
         start, used = time.perf_counter(), {}
         variables = os.environ | {cluster.VARIABLE: address}
         with running("orescope", stdin=subprocess.PIPE, stdout=said, env=variables) as client:
-            request = json.dumps({"job": job, "arguments": arguments}, default=str)
-            client.stdin.write(request.encode())
+            client.stdin.write(request(job, arguments).encode())
             client.stdin.close()
             while client.poll() is None:
                 for name, process in ({"Client": client} | others).items():
@@ -123,15 +121,15 @@ def measure(
     columns, rows, levels = np.ceil(sides / size).astype(int)
     west, north = ORIGIN[0] - sides[0] // 2, ORIGIN[1] + sides[1] // 2
 
-    def request(name: str, first: int, last: int) -> dict[str, Any]:
+    def rows_of(name: str, first: int, last: int) -> dict[str, Any]:
         extent = [west, north - last * size, west + columns * size, north - first * size]
         box = {"block_size": size, "extent": extent, "z_min": TOP - levels * size, "z_max": TOP}
         return arguments | box | {"output": folder / name}
 
-    with_report = request("whole", 0, rows) | {"report": folder / f"{job}.html"}
+    with_report = rows_of("whole", 0, rows) | {"report": folder / f"{job}.html"}
     figures = on_cluster(job, with_report, folder, workers)
     seam = rows // 2 // (2 * STRIP_ROWS) * (2 * STRIP_ROWS) or STRIP_ROWS
-    in_python(job, request("part", seam - 1, seam + 1))
+    in_python(job, rows_of("part", seam - 1, seam + 1))
     wrong = differences(folder / "whole", folder / "part", (seam - 1, seam + 1))
     written = sum(path.stat().st_size for path in (folder / "whole").iterdir())
     share = estimated_share(folder / "whole" / ("Cu_pct.tif" if job == "krige" else "mean.tif"))
